@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.25)
+project(farheap VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+option(FARHEAP_TESTS "Build the tests" ON)
+option(FARHEAP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+# Fused multiply-add would make results differ between processors.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+if(FARHEAP_SANITIZE)
+  # Actors switch stacks behind AddressSanitizer's back, so its stack checks would report false errors.
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all --param=asan-stack=0)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Boost 1.74 REQUIRED COMPONENTS program_options context)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(yaml-cpp REQUIRED)
+pkg_check_modules(SimGrid REQUIRED IMPORTED_TARGET simgrid>=3.32)
+pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash)
+
+# One library for each source folder.
+function(farheap_library folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(farheap_${folder} STATIC ${sources})
+  target_include_directories(farheap_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(farheap_${folder} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+farheap_library(base PUBLIC fmt::fmt)
+
+if(FARHEAP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/errors.h"
+#include "base/parameter.h"
+#include "base/units.h"
+
+namespace farheap {
+
+/// The checked values of one section of a config, such as `heap` or `machine.tiers.nvm`.
+/// Asking for a key that the section does not declare is a bug, and throws std::logic_error.
+class Settings {
+ public:
+  struct Entry {
+    Parameter parameter;
+    std::string text;  ///< As written; a choice in its declared spelling.
+    Location where;    ///< Empty for a default.
+  };
+
+  Settings() = default;
+  /// Every parameter at its default, then `values` on top. `path` is the section's dotted key, for messages.
+  Settings(std::string path, const Parameters& parameters,
+           const std::vector<std::pair<std::string, std::string>>& values = {});
+
+  /// Throws an InputError with place, key and cause for an unknown key or a bad or out-of-range value.
+  void set(std::string_view key, const std::string& text, const Location& where = {});
+  /// Gives `key` this value if it is still `auto`, so that the saved config shows what ran.
+  void fill(std::string_view key, const std::string& text);
+
+  /// False while the key is `auto` or unset.
+  bool has(std::string_view key) const;
+  std::uint64_t integer(std::string_view key) const;
+  /// Any numeric kind in its base unit: seconds, bytes a second, hertz, or a fraction.
+  double real(std::string_view key) const;
+  bool boolean(std::string_view key) const;
+  Bytes bytes(std::string_view key) const;
+  /// For `kBytesOrShare`: the size, or that share of `whole`.
+  Bytes bytes_of(std::string_view key, Bytes whole) const;
+  const std::string& text(std::string_view key) const;
+
+  /// An error to throw about `key`, with its file and line. A default takes the section's place.
+  Infeasible infeasible(std::string_view key, const std::string& cause) const;
+
+  const std::string& path() const { return path_; }
+  const std::vector<Entry>& entries() const { return entries_; }
+
+  /// The section's chosen entry (`serial`), or a tier's name (`nvm`).
+  std::string name;
+  Location where;
+
+ private:
+  const Entry& entry(std::string_view key) const;
+
+  std::string path_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace farheap

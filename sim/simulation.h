@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+
+#include "base/records.h"
+#include "sim/config.h"
+
+namespace farheap {
+
+/// One run: a machine, its heaps and a workload.
+class Simulation {
+ public:
+  /// Builds everything but runs nothing, so it is also the full check of a config.
+  /// Throws Infeasible where the settings cannot go together, and InputError for a bad input file.
+  explicit Simulation(Config config);
+  ~Simulation();
+
+  /// The config with every `auto` filled in.
+  const Config& config() const;
+  /// The host memory that `run` may come to need.
+  Bytes host_bytes() const;
+
+  /// SimGrid allows one engine in a process, so a process calls this once; `sweep` forks for each point.
+  /// A failure of the simulated program is a status in the result, not an exception.
+  RunResult run();
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace farheap
