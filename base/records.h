@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -35,6 +36,13 @@ struct PhaseRecord {
 
 /// One CSV cell. The first alternative is the empty cell: "does not apply".
 using Cell = std::variant<std::monostate, std::uint64_t, std::int64_t, double, std::string>;
+
+inline std::optional<double> number_in(const Cell& cell) {
+  if (const auto* count = std::get_if<std::uint64_t>(&cell)) return static_cast<double>(*count);
+  if (const auto* whole = std::get_if<std::int64_t>(&cell)) return static_cast<double>(*whole);
+  if (const auto* real = std::get_if<double>(&cell)) return *real;
+  return std::nullopt;
+}
 
 struct Table {
   std::vector<std::string> columns;

@@ -8,9 +8,13 @@
 
 #include "base/errors.h"
 #include "base/parameter.h"
+#include "base/records.h"
 #include "base/units.h"
 
 namespace farheap {
+
+/// `text` as a value of this kind, without its unit. Throws an InputError that names the text and the cause.
+Cell parse_value(Kind kind, const std::string& text);
 
 /// The checked values of one section of a config, such as `heap` or `machine.tiers.nvm`.
 /// Asking for a key that the section does not declare is a bug, and throws std::logic_error.
@@ -42,6 +46,11 @@ class Settings {
   /// For `kBytesOrShare`: the size, or that share of `whole`.
   Bytes bytes_of(std::string_view key, Bytes whole) const;
   const std::string& text(std::string_view key) const;
+  /// The value without its unit, as a CSV file holds it: a share is a fraction, and `auto` is empty.
+  Cell cell(std::string_view key) const;
+
+  bool declares(std::string_view key) const;
+  const Entry& entry(std::string_view key) const;
 
   /// An error to throw about `key`, with its file and line. A default takes the section's place.
   Infeasible infeasible(std::string_view key, const std::string& cause) const;
@@ -54,7 +63,7 @@ class Settings {
   Location where;
 
  private:
-  const Entry& entry(std::string_view key) const;
+  std::string full_key(std::string_view key) const;
 
   std::string path_;
   std::vector<Entry> entries_;
