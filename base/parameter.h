@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -48,5 +49,14 @@ struct Choice {
   Parameters parameters;
   Factory* make;
 };
+
+/// `name` has been checked against the choices.
+template <typename Factory>
+const Choice<Factory>& chosen(const std::vector<Choice<Factory>>& choices, const std::string& name) {
+  for (const Choice<Factory>& choice : choices) {
+    if (choice.name == name) return choice;
+  }
+  throw std::logic_error("no choice is called " + name);
+}
 
 }  // namespace farheap

@@ -1,0 +1,10 @@
+description: Eight DDR5-4800 DIMMs on a Xeon Platinum 8480+
+# Esmaili-Dokht et al., MICRO 2024 (github.com/bsc-mem/Mess-Results), unless noted.
+read_latency: 116.4ns
+sequential_latency: 80%     # estimate: as for DDR4
+write_latency: 100ns        # estimate: DDR4's share of the read latency
+read_bandwidth: 233.5GB/s
+write_bandwidth: 155.6GB/s  # derived from 187.5 GB/s at 51% reads
+transfer_unit: 64B
+loaded_latency: 1.92        # 223 ns
+mixed_cost: 100%            # one bus for both directions

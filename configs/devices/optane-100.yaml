@@ -1,0 +1,13 @@
+description: Six interleaved Optane 100 modules on a Xeon Platinum 8260
+# Yang, Kim, Hoseinzadeh, Izraelevitz and Swanson, FAST 2020 (github.com/NVSL/OptaneStudy).
+read_latency: 305ns
+sequential_latency: 55.5%   # 169.4 ns
+write_latency: 90.4ns       # non-temporal store and fence
+read_bandwidth: 37.6GB/s
+write_bandwidth: 12.5GB/s   # non-temporal stores
+transfer_unit: 256B         # random 64 B stores put 0.245 useful bytes in each byte written
+loaded_latency: 1.6         # 260 ns against 164
+mixed_cost: 100%            # 1:1 traffic runs at half the read rate
+crowded_from: 6
+crowded_at: 24
+crowded_bandwidth: 60%      # 7.5 GB/s at 24 threads

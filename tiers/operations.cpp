@@ -1,0 +1,46 @@
+#include "tiers/operations.h"
+
+#include "tiers/machine_settings.h"
+
+namespace farheap {
+
+const Parameters& cost_parameters() {
+  static const Parameters parameters = [] {
+    const auto cycles = [](const char* name, const char* cost, const std::string& what) {
+      return Parameter{name, Kind::kReal, cost, "0", "1e9", "Cycles to " + what + " (estimate)"};
+    };
+    return Parameters{
+        cycles("access", "0.5", "load or store a value that the core's cache holds"),
+        cycles("zero_word", "0.25", "zero 8 bytes of a range"),
+        cycles("copy_word", "0.5", "copy 8 bytes of a range"),
+        cycles("scan_word", "0.5", "read or write 8 bytes of a range"),
+        cycles("allocate", "6", "allocate an object in a thread's buffer"),
+        cycles("refill_buffer", "300", "take a buffer or a large object from a shared space"),
+        cycles("barrier", "1.5", "run a barrier's inline test"),
+        cycles("scan_root", "20", "find and read one root"),
+        cycles("scan_slot", "8", "decode and test one reference in a collection"),
+        cycles("scan_card", "40", "start on a run of dirty cards"),
+        cycles("visit_object", "8", "find an object's class and size"),
+        cycles("mark_object", "15", "mark an object"),
+        cycles("move_object", "40", "find an object's new place and forward it"),
+        cycles("atomic", "20", "run an atomic instruction"),
+        cycles("queue", "6", "push or pop one item of a work queue"),
+        cycles("steal", "200", "steal one item from another worker"),
+        cycles("wake_thread", "12000", "wake a sleeping thread"),
+        cycles("pause", "150000", "start and end a pause, whatever it collects"),
+        cycles("call", "4", "call a method"),
+        cycles("arithmetic", "0.5", "do one arithmetic step"),
+        cycles("hash", "6", "hash a word"),
+        cycles("compare", "4", "compare two keys and branch"),
+    };
+  }();
+  return parameters;
+}
+
+OpCycles read_op_cycles(const Settings& costs) {
+  OpCycles cycles{};
+  for (std::size_t op = 0; op < kOpCount; ++op) cycles[op] = costs.real(cost_parameters().at(op).name);
+  return cycles;
+}
+
+}  // namespace farheap

@@ -1,0 +1,150 @@
+#include "tiers/server.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "tiers/machine.h"
+#include "tiers/machine_settings.h"
+#include "tiers/pager.h"
+#include "tiers/thread_context.h"
+
+namespace farheap {
+namespace {
+
+constexpr std::uint64_t kEveryone = ~std::uint64_t{0};
+constexpr std::size_t kMostNodes = 254;
+constexpr std::uint64_t kLeastCachePages = 64;
+
+template <typename Visit>
+void for_each_line(PageNumber page, std::uint64_t lines, Visit visit) {
+  for (; lines != 0; lines &= lines - 1) visit(LineNumber{page} * kLinesPerPage + std::countr_zero(lines));
+}
+
+}  // namespace
+
+Server::Server(Machine& machine, int host, const MachineSettings& settings, Settings& placement)
+    : machine_(machine), host_(host) {
+  const auto sockets = static_cast<int>(settings.cpu.integer("sockets"));
+  for (const Settings& tier : settings.tiers) {
+    for (int socket = 0; socket < sockets; ++socket) nodes_.push_back({tier.name, socket});
+  }
+  if (nodes_.empty() || nodes_.size() > kMostNodes) {
+    throw settings.cpu.infeasible("sockets", fmt::format("tiers times sockets must be from 1 to {}", kMostNodes));
+  }
+  placement_ = chosen(placement_choices(), placement.name).make(placement, nodes_);
+}
+
+Server::~Server() = default;
+
+int Server::core_count() const { return socket_count() * socket(0).cpu.cores; }
+
+std::uint64_t Server::usable_pages() const {
+  std::uint64_t pages = 0;
+  for (const Node& node : nodes_) {
+    if (!placement_->may_use(node)) continue;
+    if (node.capacity_pages == Node::kUnlimited) return Node::kUnlimited;
+    pages += node.capacity_pages;
+  }
+  return pages;
+}
+
+void Server::settle_capacities(const MachineSettings& settings) {
+  const Settings* last_usable = &settings.tiers.back();
+  for (std::size_t index = 0; index < nodes_.size(); ++index) {
+    const Settings& tier = settings.tiers[index / sockets_.size()];
+    if (placement_->may_use(nodes_[index])) last_usable = &tier;
+    if (!tier.has("capacity")) continue;
+    const Bytes stripe = kPageBytes * sockets_.size();
+    nodes_[index].capacity_pages = align_up(tier.bytes_of("capacity", reserved_bytes_), stripe) / stripe;
+  }
+  if (usable_pages() >= reserved_bytes_ / kPageBytes) return;
+
+  const Bytes local = usable_pages() * kPageBytes;
+  const auto too_small = [&](const Settings& section, Bytes room) {
+    return section.infeasible("capacity",
+                              fmt::format("the heap, its side tables and off-heap pages need {}, but the tiers that "
+                                          "the placement may use hold only {}",
+                                          readable_bytes(reserved_bytes_), readable_bytes(room)));
+  };
+  if (!settings.memory_servers) throw too_small(*last_usable, local);
+  if (usable_pages() < kLeastCachePages) {
+    throw last_usable->infeasible("capacity",
+                                  fmt::format("a local cache of {} is below the least, {}", readable_bytes(local),
+                                              exact_bytes(kLeastCachePages * kPageBytes)));
+  }
+  const Settings& far = *settings.memory_servers;
+  if (!far.has("capacity")) return;
+  const Bytes share = far.bytes_of("capacity", reserved_bytes_) * far.integer("count") / machine_.server_count();
+  if (local + share < reserved_bytes_) throw too_small(far, local + share);
+}
+
+void Server::start(const MachineSettings& settings) {
+  if (settings.memory_servers) pager_ = std::make_unique<Pager>(*this);
+}
+
+bool Server::place(PageNumber page, int socket) {
+  const std::optional<std::size_t> index = placement_->choose(nodes_, page, socket);
+  if (!index) return false;
+  Node& node = nodes_[*index];
+  node.peak_pages = std::max(node.peak_pages, ++node.used_pages);
+  machine_.addresses().page_nodes()[page] = static_cast<std::uint8_t>(*index + 1);
+  return true;
+}
+
+void Server::unplace(PageNumber page) {
+  std::uint8_t& entry = machine_.addresses().page_nodes()[page];
+  --nodes_[entry - 1].used_pages;
+  entry = AddressSpace::kNoNode;
+}
+
+void Server::discard(Range range) {
+  const std::uint8_t* page_nodes = machine_.addresses().page_nodes();
+  for (PageNumber page = page_of(align_up(range.begin, kPageBytes)); page < page_of(range.end); ++page) {
+    if (pager_) {
+      pager_->discard(page);
+    } else if (page_nodes[page] != AddressSpace::kNoNode) {
+      drop_from_shared_caches(page, kEveryone);
+      drop_from_core_caches(page, kEveryone, kEveryone);
+      unplace(page);
+    }
+  }
+}
+
+unsigned Server::drop_from_shared_caches(PageNumber page, std::uint64_t lines) {
+  unsigned dirty = 0;
+  for (Processor* processor : sockets_) {
+    for_each_line(page, lines, [&](LineNumber line) { dirty += processor->cache.drop(line) ? 1 : 0; });
+  }
+  return dirty;
+}
+
+void Server::drop_from_core_caches(PageNumber page, std::uint64_t lines, std::uint64_t sharers) {
+  for (; sharers != 0; sharers &= sharers - 1) {
+    for (std::size_t slot = std::countr_zero(sharers); slot < threads_.size(); slot += 64) {
+      if (threads_[slot] == nullptr) continue;
+      for_each_line(page, lines, [&filter = threads_[slot]->filter_](LineNumber line) { filter.drop(line); });
+    }
+  }
+}
+
+unsigned Server::attach(ThreadContext& thread) {
+  const auto slot = static_cast<unsigned>(std::find(threads_.begin(), threads_.end(), nullptr) - threads_.begin());
+  if (slot == threads_.size()) threads_.emplace_back();
+  threads_[slot] = &thread;
+  return slot;
+}
+
+Reservation::Reservation(Server& server, Bytes bytes, Bytes alignment)
+    : server_(server), range_(server.machine().addresses().reserve(bytes, alignment)) {
+  server_.reserved_bytes_ += range_.size();
+}
+
+Reservation::~Reservation() {
+  if (server_.machine().running()) server_.discard(range_);
+  server_.reserved_bytes_ -= range_.size();
+  server_.machine().addresses().release(range_);
+}
+
+}  // namespace farheap

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "tiers/address.h"
+#include "tiers/placement.h"
+
+namespace farheap {
+
+class Machine;
+class Pager;
+class ThreadContext;
+struct MachineSettings;
+struct Processor;
+
+/// One CPU server's memory: its tiers, the pages in them, and the caches that may hold their lines.
+class Server {
+ public:
+  Server(Machine& machine, int host, const MachineSettings& settings, Settings& placement);
+  ~Server();
+
+  /// Turns shares into sizes, now that all is reserved. Throws Infeasible if that does not fit.
+  void settle_capacities(const MachineSettings& settings);
+  void start(const MachineSettings& settings);
+
+  /// Gives a page a node, as the placement chooses. False if no node has room.
+  bool place(PageNumber page, int socket);
+  /// Takes a page from its node. Its lines must have left the caches.
+  void unplace(PageNumber page);
+  /// Says that the whole pages in `range` hold nothing of value: they are neither written back nor fetched again.
+  void discard(Range range);
+
+  /// Drops some of a page's lines from the last-level caches, and returns how many were dirty.
+  unsigned drop_from_shared_caches(PageNumber page, std::uint64_t lines);
+  /// Drops them from the cores' own caches. Both masks have a bit for each member; threads go by their slot, modulo 64.
+  void drop_from_core_caches(PageNumber page, std::uint64_t lines, std::uint64_t sharers);
+
+  Machine& machine() const { return machine_; }
+  int host() const { return host_; }
+  Processor& socket(int index) const { return *sockets_.at(index); }
+  int socket_count() const { return static_cast<int>(sockets_.size()); }
+  int core_count() const;
+  const std::vector<Node>& nodes() const { return nodes_; }
+  /// Null without memory servers.
+  Pager* pager() const { return pager_.get(); }
+  /// Heaps, side tables and off-heap ranges: the whole that a tier's share is of.
+  Bytes reserved_bytes() const { return reserved_bytes_; }
+  /// What the placement may use of the tiers; `Node::kUnlimited` if one of them holds whatever it must.
+  std::uint64_t usable_pages() const;
+
+ private:
+  friend class Machine;
+  friend class Reservation;
+  friend class ThreadContext;
+
+  /// Returns the thread's slot.
+  unsigned attach(ThreadContext& thread);
+  void detach(unsigned slot) { threads_[slot] = nullptr; }
+
+  Machine& machine_;
+  int host_;
+  std::vector<Processor*> sockets_;
+  std::vector<Node> nodes_;
+  std::unique_ptr<Placement> placement_;
+  std::unique_ptr<Pager> pager_;
+  std::vector<ThreadContext*> threads_;
+  Bytes reserved_bytes_ = 0;
+};
+
+/// A range of addresses on one server. It starts as zeros, and takes up a tier's room as it is touched.
+class Reservation {
+ public:
+  Reservation(Server& server, Bytes bytes, Bytes alignment = kPageBytes);
+  Reservation(const Reservation&) = delete;
+  Reservation& operator=(const Reservation&) = delete;
+  ~Reservation();
+
+  Range range() const { return range_; }
+  Address begin() const { return range_.begin; }
+
+ private:
+  Server& server_;
+  Range range_;
+};
+
+}  // namespace farheap

@@ -1,0 +1,163 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "tiers/address.h"
+#include "tiers/cache_filter.h"
+#include "tiers/channel.h"
+#include "tiers/ledger.h"
+#include "tiers/readahead.h"
+#include "tiers/stream_detector.h"
+
+namespace farheap {
+
+class LastLevelCache;
+class Machine;
+class Pager;
+struct Processor;
+
+/// One simulated thread's way to memory. Every access takes this path, and nothing on it yields:
+///
+///     load / store / range -> core's cache filter -> last-level cache -> the page's node, or a fault -> ledger
+class ThreadContext {
+ public:
+  /// The machine has started.
+  ThreadContext(Machine& machine, Processor& processor, Cause cause);
+  ThreadContext(const ThreadContext&) = delete;
+  ThreadContext& operator=(const ThreadContext&) = delete;
+  ~ThreadContext();
+
+  /// A value does not straddle two lines.
+  template <typename T>
+  [[gnu::always_inline]] T load(Address address) {
+    touch_to_read(address);
+    T value;
+    std::memcpy(&value, arena_ + address, sizeof value);
+    return value;
+  }
+
+  template <typename T>
+  [[gnu::always_inline]] void store(Address address, T value) {
+    touch_to_write(address);
+    std::memcpy(arena_ + address, &value, sizeof value);
+  }
+
+  /// The modelled half of a load or store, for data whose bytes the host keeps elsewhere.
+  [[gnu::always_inline]] void touch_to_read(Address address) {
+    count(Op::kAccess);
+    if (!filter_.can_read(address / kLineBytes)) [[unlikely]]
+      read_miss(address / kLineBytes);
+  }
+  [[gnu::always_inline]] void touch_to_write(Address address) {
+    count(Op::kAccess);
+    if (!filter_.can_write(address / kLineBytes)) [[unlikely]]
+      write_miss(address / kLineBytes);
+  }
+
+  /// Fetches a line beside other misses. As in hardware, it does not bring in a page. For shared routines only.
+  void prefetch(Address address) {
+    if (!filter_.can_read(address / kLineBytes)) prefetch_miss(address / kLineBytes);
+  }
+
+  /// Passes a range through the model and returns its bytes, which are good until the next access.
+  const std::byte* read(Address address, Bytes bytes) {
+    count(Op::kScanWord, words_in(bytes));
+    touch_range<false>(address, bytes);
+    return arena_ + address;
+  }
+  std::byte* write(Address address, Bytes bytes) {
+    count(Op::kScanWord, words_in(bytes));
+    touch_range<true>(address, bytes);
+    return arena_ + address;
+  }
+  void zero(Address address, Bytes bytes) {
+    count(Op::kZeroWord, words_in(bytes));
+    touch_range<true>(address, bytes);
+    std::memset(arena_ + address, 0, bytes);
+  }
+  /// The ranges may overlap.
+  void copy(Address to, Address from, Bytes bytes) {
+    count(Op::kCopyWord, words_in(bytes));
+    touch_range<false>(from, bytes);
+    touch_range<true>(to, bytes);
+    std::memmove(arena_ + to, arena_ + from, bytes);
+  }
+
+  /// Like `write`, with non-temporal stores: whole lines go to the device, and are neither fetched nor cached.
+  std::byte* write_around_caches(Address address, Bytes bytes);
+  /// Writes the range's dirty lines back to their device, in order.
+  void flush(Range range);
+  /// Forgets the core's own cache, for a thread that wakes after others have changed memory.
+  void forget_core_cache() { filter_.clear(); }
+
+  void count(Op op, std::uint64_t times = 1) { ledger[op] += times; }
+  void read_disk(Bytes bytes);
+  void write_disk(Bytes bytes);
+  /// A message between two hosts. It has arrived when the thread's quantum ends.
+  void send(int from_host, int to_host, Bytes bytes) { ledger.messages.push_back({from_host, to_host, bytes}); }
+
+  /// The size of the quantum so far: accesses, with misses and faults weighted so that it follows time roughly.
+  std::uint64_t work() const { return ledger[Op::kAccess] + miss_work_; }
+  void start_quantum() {
+    ledger.clear();
+    miss_work_ = 0;
+  }
+
+  Machine& machine() const { return machine_; }
+  Processor& processor() const { return processor_; }
+
+  Ledger ledger;
+  Cause cause;
+  /// The time that this thread's quanta have taken.
+  Seconds busy_time = 0;
+
+ protected:
+  template <bool kWrite>
+  [[gnu::always_inline]] void touch_range(Address address, Bytes bytes) {
+    const LineNumber first = address / kLineBytes;
+    const LineNumber last = (address + bytes - 1) / kLineBytes;
+    count(Op::kAccess);
+    if (first == last && (kWrite ? filter_.can_write(first) : filter_.can_read(first))) return;
+    if (bytes != 0) touch_lines<kWrite>(first, last);
+  }
+
+ private:
+  friend class Pager;
+  friend class Server;
+
+  static std::uint64_t words_in(Bytes bytes) { return (bytes + 7) / 8; }
+
+  template <bool kWrite>
+  void touch_lines(LineNumber first, LineNumber last);
+  void read_miss(LineNumber line);
+  void write_miss(LineNumber line);
+  void prefetch_miss(LineNumber line);
+  template <bool kWrite>
+  void miss(LineNumber line, LineNumber previous, Overlap overlap);
+  std::size_t node_of(LineNumber line);
+  std::size_t place(PageNumber page);
+  void take_from_other_sockets(LineNumber line);
+  void write_directly(LineNumber line);
+
+  std::byte* arena_;
+  CacheFilter filter_;
+  std::uint64_t miss_work_ = 0;
+  LastLevelCache& cache_;
+  const std::uint8_t* page_nodes_;  // Null on a memory server.
+  Pager* pager_ = nullptr;
+  bool has_other_sockets_ = false;
+  std::vector<std::uint8_t> unit_shifts_;  // For each node: log2 of the lines in a transfer unit.
+  StreamDetector streams_;
+  LineNumber last_direct_write_ = 0;
+
+  Machine& machine_;
+  Processor& processor_;
+  unsigned slot_ = 0;
+  std::uint64_t sharer_bit_ = 0;  // Stands for this thread, and every 64th after it, in a page's sharers.
+  Readahead readahead_;
+  Seconds reached_time_ = 0;  // The thread's own clock is known to have passed this.
+};
+
+}  // namespace farheap
