@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/records.h"
+#include "heap/hints.h"
+#include "tiers/address.h"
+
+namespace farheap {
+
+class Heap;
+class Mutator;
+class Settings;
+
+enum class Effort {
+  kUsual,       ///< Whatever the collector's policy would do when the nursery is full.
+  kFull,        ///< The whole heap.
+  kLastResort,  ///< The whole heap, leaving no dead object in place.
+};
+
+/// Decides where objects go and when and how they are collected. Its constructor reserves its side tables and
+/// refuses settings that make no sense; simulated memory cannot be touched until `start`.
+class Collector : public Hints {
+ public:
+  /// On an actor, before the first mutator runs.
+  virtual void start() {}
+
+  /// A thread-local buffer of at least `least` and at most `wanted` bytes, or an empty range. It does not yield.
+  virtual Range allocate_buffer(Mutator& mutator, Bytes least, Bytes wanted) = 0;
+  /// Room for one object outside any buffer, or 0. It does not yield.
+  virtual Address allocate_object(Mutator& mutator, Bytes bytes, Site site, bool after_collection) = 0;
+  /// Whether an allocation that names this target space should come to `allocate_object`.
+  virtual bool heeds(Site /*site*/) const { return false; }
+  /// What mutators may allocate between two collections. It sets the size of their buffers.
+  virtual Bytes nursery_bytes() const = 0;
+  virtual Bytes largest_buffer() const { return nursery_bytes(); }
+
+  /// The world is stopped. Each pause goes through `Heap::pause`.
+  virtual void collect(Effort effort, const std::string& cause) = 0;
+
+  /// The stretches that hold objects and gaps, each walkable from its start while the world is stopped.
+  virtual std::vector<Range> used_ranges() const = 0;
+  /// What mutators could still allocate or have promoted.
+  virtual Bytes free_bytes() const = 0;
+  /// For the verifier, at no simulated cost: would a partial collection find this reference if it needed to?
+  virtual bool remembers(Address /*slot*/, Address /*target*/) const { return true; }
+
+  /// Adds the collector's own figures and tables.
+  virtual void report(RunResult& /*result*/) const {}
+};
+
+/// `heap_settings` has the keys that collectors share, such as `young`.
+using CollectorFactory = std::unique_ptr<Collector>(Heap& heap, Settings& settings, Settings& heap_settings);
+
+}  // namespace farheap

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "heap/collectors/parts/gang.h"
+#include "heap/collectors/parts/space.h"
+
+namespace farheap {
+
+/// A worker's own stretch of a space to copy into (HotSpot's PLAB). With a size of 0 it takes each object's room
+/// straight from the space.
+class CopyBuffer {
+ public:
+  CopyBuffer(Space& space, Bytes size) : space_(&space), size_(align_down(size, kWordBytes)) {}
+
+  /// 0 if the space has no room.
+  Address allocate(Worker& worker, Bytes bytes) {
+    if (bytes > left_.size() && !refill(worker, bytes)) return take_from_space(worker, bytes);
+    const Address copy = std::exchange(left_.begin, left_.begin + bytes);
+    space_->note(worker, {copy, left_.begin});
+    return copy;
+  }
+
+  void retire(Worker& worker) {
+    worker.fill_gap(left_);
+    space_->note(worker, std::exchange(left_, {}));
+  }
+
+ private:
+  bool refill(Worker& worker, Bytes bytes) {
+    if (bytes > size_ / 2 || bytes > space_->free_bytes()) return false;
+    retire(worker);
+    worker.count(Op::kRefillBuffer);
+    left_ = space_->allocate_up_to(bytes, size_);
+    return true;
+  }
+
+  Address take_from_space(Worker& worker, Bytes bytes) {
+    const Address copy = space_->allocate(bytes);
+    if (copy != 0) space_->note(worker, {copy, copy + bytes});
+    return copy;
+  }
+
+  Space* space_;
+  Bytes size_;
+  Range left_;
+};
+
+}  // namespace farheap

@@ -1,0 +1,113 @@
+#pragma once
+
+#include "heap/collectors/parts/preserved_marks.h"
+#include "heap/collectors/parts/tracing.h"
+
+namespace farheap {
+
+/// The copy routine. `Policy` says what moves and where:
+///
+///     static constexpr bool kQueuesCopies;     // False if the caller scans the copies itself, as Cheney does.
+///     bool is_condemned(Worker&, Address object);
+///     // Room for a copy, or 0 to leave the object where it is. It may change the copy's mark word.
+///     Address place(Worker&, Address object, Bytes bytes, MarkWord& mark);
+///     // Each slot that has been scanned, with what it now holds.
+///     void remember(Worker&, Address slot, Address target);
+template <typename Policy>
+class Evacuation {
+ public:
+  Evacuation(Gang& gang, Policy& policy) : gang_(gang), policy_(policy) {}
+
+  void evacuate_roots(Worker& worker) {
+    gang_.heap().visit_roots(worker, [&](Address object) {
+      return policy_.is_condemned(worker, object) ? evacuate(worker, object) : object;
+    });
+  }
+
+  /// Moves what the slot points at now, if it must move.
+  void update(Worker& worker, Address slot) {
+    Address target = worker.load_reference(slot);
+    if (target == 0) return;
+    if (policy_.is_condemned(worker, target)) {
+      target = evacuate(worker, target);
+      worker.store_reference(slot, target);
+    }
+    policy_.remember(worker, slot, target);
+  }
+
+  /// Returns a visitor that queues slots for `process`. Like HotSpot it prefetches their objects; that of the last
+  /// slot is wanted at once, so only those before it gain.
+  auto queueing(Worker& worker) {
+    return [this, &worker, previous = Address{0}](Address slot) mutable {
+      const Address target = worker.load_reference(slot);
+      if (target == 0) return;
+      if (!policy_.is_condemned(worker, target)) return policy_.remember(worker, slot, target);
+      if (previous != 0) worker.prefetch(previous);
+      previous = target;
+      worker.push(slot);
+    };
+  }
+
+  void process(Worker& worker, Task task) {
+    if (ArrayPiece::is(task)) [[unlikely]]
+      return scan_piece(worker, ArrayPiece::from(task), queueing(worker));
+    update(worker, task);
+  }
+
+  void update_weak_references() {
+    process_weak_references(gang_, [this](Worker& worker, Address slot, Address referent) -> Address {
+      if (policy_.is_condemned(worker, referent)) {
+        const MarkWord mark = worker.mark_of(referent);
+        if (!mark.is_forwarded()) return 0;
+        referent = mark.forwardee();
+      }
+      policy_.remember(worker, slot, referent);
+      return referent;
+    });
+  }
+
+  /// Whether some object found no room, and stayed where it was.
+  bool failed() const { return failed_; }
+
+  /// After a failure: gives the objects that stayed in `ranges` their mark words back, and makes gaps of the rest.
+  void undo_forwarding(Worker& worker, const std::vector<Range>& ranges) {
+    for (const Range range : ranges) {
+      worker.walk(range, [&](Address object, const Shape& shape) {
+        const MarkWord mark = worker.mark_of(object);
+        const bool stayed = mark.is_forwarded() && mark.forwardee() == object;
+        worker.store(object, stayed ? MarkWord{} : MarkWord::gap(shape.bytes));
+        worker.pace();
+      });
+    }
+    preserved_.restore(worker);
+  }
+
+ private:
+  Address evacuate(Worker& worker, Address object) {
+    const MarkWord mark = worker.mark_of(object);
+    if (mark.is_forwarded()) return mark.forwardee();
+    const Shape shape = worker.shape_of(object);
+    worker.count(Op::kMoveObject);
+    if (Policy::kQueuesCopies) worker.count(Op::kAtomic);
+    MarkWord new_mark = mark;
+    Address copy = policy_.place(worker, object, shape.bytes, new_mark);
+    if (copy != 0) [[likely]] {
+      worker.copy(copy, object, shape.bytes);
+      worker.store(copy, new_mark);
+    } else {
+      copy = object;
+      failed_ = true;
+      preserved_.save(worker, object, mark);
+    }
+    worker.store(object, MarkWord::forwarding(copy));
+    if (Policy::kQueuesCopies || copy == object) scan_object(worker, copy, shape, queueing(worker));
+    return copy;
+  }
+
+  Gang& gang_;
+  Policy& policy_;
+  PreservedMarks preserved_;
+  bool failed_ = false;
+};
+
+}  // namespace farheap

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/parameter.h"
+#include "heap/collectors/parts/work_queue.h"
+#include "heap/heap.h"
+#include "heap/object_access.h"
+
+namespace farheap {
+
+class Gang;
+
+/// `collector.threads`.
+Parameter worker_count_parameter();
+int read_worker_count(const Heap& heap, Settings& settings);
+
+/// One GC thread.
+class Worker : public ObjectAccess<ThreadContext> {
+ public:
+  Worker(Gang& gang, int number, Address queue_ring);
+
+  void push(Task task) { queue_.push(*this, task); }
+  /// A yield point between work items: other workers may run, and steal.
+  void pace() {
+    if (work() >= next_check_) [[unlikely]]
+      check_quantum();
+  }
+  /// Works off this worker's own queue.
+  template <typename Process>
+  void drain(Process process) {
+    while (!queue_.empty()) {
+      const Task task = queue_.pop(*this);
+      pace();
+      process(task);
+    }
+  }
+  /// The tracing loop: works and steals until every worker has run dry. Each worker calls it once in a phase.
+  template <typename Process>
+  void drain_and_steal(Process process) {
+    do {
+      drain(process);
+    } while (find_work());
+  }
+
+  const int index;
+  /// The weak references that this worker has met in the current trace.
+  std::vector<Address> weak_references;
+
+ private:
+  friend class Gang;
+
+  void check_quantum();
+  void advance();
+  bool find_work();
+  bool steal();
+
+  Gang& gang_;
+  WorkQueue queue_;
+  std::uint64_t next_check_ = 0;
+  std::uint64_t phase_work_ = 0;
+};
+
+/// A collector's workers. Each is an actor, and the first is whichever actor calls `run`.
+class Gang {
+ public:
+  /// A concurrent gang works beside the program, and its workers stop at safepoints as mutators do.
+  Gang(Heap& heap, int workers, bool concurrent = false);
+
+  void start();
+  /// Runs one phase on all workers, and returns when the last has finished.
+  void run(const std::string& phase, const std::function<void(Worker&)>& work);
+  /// Runs one phase on the first worker alone.
+  void run_alone(const std::string& phase, const std::function<void(Worker&)>& work);
+  /// Call it when a pause starts: what the workers' cores cached in the last one is stale.
+  void forget_core_caches();
+
+  /// Hands out 0, 1, ... below `count`, each once in a phase.
+  std::optional<std::size_t> claim(Worker& worker, std::size_t count);
+
+  int size() const { return size_; }
+  Worker& worker(int index) const { return *workers_[index]; }
+  Heap& heap() const { return heap_; }
+
+ private:
+  friend class Worker;
+
+  void run_phase(const std::string& phase, int workers, const std::function<void(Worker&)>& work);
+  void take_part(Worker& worker);
+  Seconds busy_time() const;
+  bool has_tasks() const;
+
+  Heap& heap_;
+  int size_;
+  bool concurrent_;
+  Range queue_rings_;
+  std::vector<std::unique_ptr<Worker>> workers_;
+  Random victims_{0};
+
+  const std::function<void(Worker&)>* work_ = nullptr;
+  std::uint64_t shared_phases_ = 0;
+  int taking_part_ = 0;
+  int unfinished_ = 0;
+  int idle_ = 0;
+  std::size_t next_claim_ = 0;
+  WaitQueue phase_begun_;
+  WaitQueue phase_ended_;
+  WaitQueue tasks_offered_;
+};
+
+}  // namespace farheap

@@ -1,0 +1,70 @@
+#include "heap/collectors/parts/generational.h"
+
+#include "base/settings.h"
+#include "heap/mutator.h"
+
+namespace farheap {
+
+Parameter tenuring_limit_parameter() {
+  return {
+      "tenuring_limit", Kind::kInteger, "15", "0", "15", "The most young collections that an object stays young for"};
+}
+
+GenerationalCollector::GenerationalCollector(Heap& heap, Settings& settings, Settings& heap_settings, int workers)
+    : heap_(heap),
+      generations_(heap, heap_settings),
+      gang_(heap, workers),
+      tenuring_limit_(static_cast<unsigned>(settings.integer("tenuring_limit"))) {}
+
+Range GenerationalCollector::allocate_buffer(Mutator& /*mutator*/, Bytes least, Bytes wanted) {
+  return generations_.eden().allocate_up_to(least, wanted);
+}
+
+Address GenerationalCollector::allocate_object(Mutator& mutator, Bytes bytes, Site /*site*/, bool after_collection) {
+  if (const Address object = generations_.eden().allocate(bytes)) return object;
+  if (!after_collection && !prefers_old(bytes)) return 0;
+  const Address object = generations_.old().allocate(bytes);
+  if (object != 0) generations_.old().note(mutator.memory, {object, object + bytes});
+  return object;
+}
+
+bool GenerationalCollector::remembers(Address slot, Address target) const {
+  return !generations_.old().range().contains(slot) || !generations_.young().contains(target) ||
+         generations_.cards().peek_dirty(slot);
+}
+
+void GenerationalCollector::collect(Effort effort, const std::string& cause) {
+  gang_.forget_core_caches();
+  if (effort != Effort::kUsual || !young_collection_is_safe()) return collect_all(effort, cause);
+  if (!collect_young(cause)) collect_all(Effort::kFull, "Promotion Failure");
+}
+
+bool GenerationalCollector::young_collection_is_safe() {
+  const double expected = std::min(promotion_forecast_.padded(), static_cast<double>(generations_.young_used_bytes()));
+  return generations_.to().used().empty() && expected <= static_cast<double>(generations_.old().free_bytes());
+}
+
+bool GenerationalCollector::collect_young(const std::string& cause) {
+  const Address old_top = generations_.old().top();
+  bool failed = false;
+  heap_.pause(PauseKind::kYoung, cause, [&] { failed = scavenge().promotion_failed; });
+  const Bytes promoted = generations_.old().top() - old_top;
+  heap_.totals.promoted_bytes += promoted;
+  promotion_forecast_.add(static_cast<double>(promoted));
+  return !failed;
+}
+
+void GenerationalCollector::collect_all(Effort effort, const std::string& cause) {
+  heap_.pause(PauseKind::kFull, cause, [&] {
+    const Range used_before = generations_.old().used();
+    compact(effort);
+    if (generations_.from().used().empty()) generations_.swap_survivors();
+    gang_.run_alone("reset cards", [&](Worker& worker) {
+      generations_.cards().set_all(worker, used_before, false);
+      // Where young objects are left, any old one may point at them.
+      generations_.cards().set_all(worker, generations_.old().used(), generations_.young_used_bytes() > 0);
+    });
+  });
+}
+
+}  // namespace farheap

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "heap/collector.h"
+#include "heap/collectors/parts/generations.h"
+#include "heap/collectors/parts/padded_average.h"
+#include "heap/collectors/parts/scavenge.h"
+
+namespace farheap {
+
+/// `collector.tenuring_limit`.
+Parameter tenuring_limit_parameter();
+
+/// The policy that Serial and Parallel share: where to allocate, and when a full collection replaces a young one.
+class GenerationalCollector : public Collector {
+ public:
+  GenerationalCollector(Heap& heap, Settings& settings, Settings& heap_settings, int workers);
+
+  void start() override { gang_.start(); }
+  Range allocate_buffer(Mutator& mutator, Bytes least, Bytes wanted) override;
+  Address allocate_object(Mutator& mutator, Bytes bytes, Site site, bool after_collection) override;
+  Bytes nursery_bytes() const override { return generations_.eden().capacity(); }
+  void collect(Effort effort, const std::string& cause) override;
+  std::vector<Range> used_ranges() const override { return generations_.used_ranges(); }
+  Bytes free_bytes() const override { return generations_.old().free_bytes() + generations_.eden().free_bytes(); }
+  bool remembers(Address slot, Address target) const override;
+
+ protected:
+  virtual ScavengeResult scavenge() = 0;
+  /// Compacts all spaces towards the old one.
+  virtual void compact(Effort effort) = 0;
+  /// Whether an object that eden has no room for should go to the old space rather than start a collection.
+  virtual bool prefers_old(Bytes bytes) const { return bytes > nursery_bytes(); }
+
+  Gang& gang() { return gang_; }
+  Generations& generations() { return generations_; }
+  PaddedAverage& promotion_forecast() { return promotion_forecast_; }
+  unsigned tenuring_limit() const { return tenuring_limit_; }
+
+ private:
+  bool young_collection_is_safe();
+  /// False if promotion failed.
+  bool collect_young(const std::string& cause);
+  void collect_all(Effort effort, const std::string& cause);
+
+  Heap& heap_;
+  Generations generations_;
+  Gang gang_;
+  unsigned tenuring_limit_;
+  PaddedAverage promotion_forecast_;
+};
+
+}  // namespace farheap

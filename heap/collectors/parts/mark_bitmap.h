@@ -1,0 +1,63 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+
+#include "heap/heap.h"
+#include "tiers/thread_context.h"
+
+namespace farheap {
+
+/// One bit for each word of the heap, in simulated memory. A block is the heap that 64 bits cover.
+class MarkBitmap {
+ public:
+  static constexpr Bytes kBlockBytes = 64 * kWordBytes;
+
+  explicit MarkBitmap(Heap& heap)
+      : origin_(heap.reserve_table(heap.range().size() / 64).begin - heap.range().begin / 64) {}
+
+  std::uint64_t block_bits(ThreadContext& thread, Address address) const {
+    return thread.load<std::uint64_t>(bits_for(address));
+  }
+  bool is_set(ThreadContext& thread, Address address) const {
+    return (block_bits(thread, address) >> bit_of(address) & 1) != 0;
+  }
+  /// The marked bytes between the start of its block and `address`.
+  Bytes marked_before(ThreadContext& thread, Address address) const {
+    return std::popcount(block_bits(thread, address) & ~(kAll << bit_of(address))) * kWordBytes;
+  }
+
+  void set(ThreadContext& thread, Range words) const {
+    for (Address from = words.begin; from < words.end;) {
+      const Address to = std::min(words.end, align_down(from, kBlockBytes) + kBlockBytes);
+      const std::uint64_t bits = kAll >> (64 - (to - from) / kWordBytes) << bit_of(from);
+      thread.store(bits_for(from), block_bits(thread, from) | bits);
+      from = to;
+    }
+  }
+
+  /// The first marked word in `range`, or its end.
+  Address next_set(ThreadContext& thread, Range range) const {
+    for (Address from = range.begin; from < range.end; from = align_down(from, kBlockBytes) + kBlockBytes) {
+      const std::uint64_t bits = block_bits(thread, from) >> bit_of(from);
+      if (bits != 0) return std::min(range.end, from + std::countr_zero(bits) * kWordBytes);
+    }
+    return range.end;
+  }
+
+  /// Clears every block that `range` touches.
+  void clear(ThreadContext& thread, Range range) const {
+    thread.zero(bits_for(range.begin), bits_for(align_up(range.end, kBlockBytes)) - bits_for(range.begin));
+  }
+
+ private:
+  static constexpr std::uint64_t kAll = ~std::uint64_t{0};
+
+  Address bits_for(Address address) const { return origin_ + address / kBlockBytes * sizeof(std::uint64_t); }
+  static unsigned bit_of(Address address) { return address / kWordBytes % 64; }
+
+  Address origin_;
+};
+
+}  // namespace farheap

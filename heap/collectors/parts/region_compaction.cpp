@@ -1,0 +1,216 @@
+#include "heap/collectors/parts/region_compaction.h"
+
+#include "heap/collectors/parts/dense_prefix.h"
+#include "heap/collectors/parts/marking.h"
+#include "heap/collectors/parts/space.h"
+
+namespace farheap {
+namespace {
+
+constexpr Bytes kBlockBytes = MarkBitmap::kBlockBytes;
+constexpr Bytes kRegionRecordBytes = 32;
+// HotSpot's region size, HeapFirstMaximumCompactionCount and HeapMaximumCompactionInterval.
+constexpr Bytes kLargestRegion = 512 * kKiB;
+constexpr int kFirstTightCollection = 3;
+constexpr int kTightInterval = 20;
+
+/// The live objects that start in one stretch of a space. They move together.
+struct Region {
+  Range stretch;
+  Range objects{};  // From the start of the first to the end of the last.
+  Bytes live = 0;
+  Space* target = nullptr;
+  Address destination = 0;  // In the dense prefix: where the live objects before this region end.
+  int in_the_way = 0;       // Regions that must leave before this one can move.
+  std::vector<std::size_t> waiting{};
+};
+
+}  // namespace
+
+class RegionCompaction::Pass {
+ public:
+  Pass(const RegionCompaction& tables, Gang& gang, const std::vector<Space*>& spaces)
+      : tables_(tables), bitmap_(tables.bitmap_), gang_(gang), spaces_(spaces), heap_(gang.heap().range()) {
+    for (const Space* space : spaces) {
+      first_regions_.push_back(regions_.size());
+      for (Address begin = space->used().begin; begin < space->top(); begin += tables.region_bytes_) {
+        regions_.push_back({{begin, std::min(begin + tables.region_bytes_, space->top())}});
+      }
+    }
+    first_regions_.push_back(regions_.size());
+  }
+
+  void run(bool tight) {
+    Marker(gang_, *this).mark_from_roots();
+    gang_.run_alone("summary", [&](Worker& worker) {
+      choose_destinations(worker, tight);
+      order_moves();
+    });
+    for_each_region("plan", [this](Worker& worker, const Region& region) { fill_block_table(worker, region); });
+    gang_.run("move", [this](Worker& worker) { compact(worker); });
+    for_each_region("clear marks",
+                    [this](Worker& worker, const Region& region) { bitmap_.clear(worker, region.stretch); });
+  }
+
+  bool is_marked(Worker& worker, Address object) const { return bitmap_.is_set(worker, object); }
+
+  void mark(Worker& worker, Address object, const Shape& shape) {
+    worker.count(Op::kAtomic, 2);
+    bitmap_.set(worker, {object, object + shape.bytes});
+    std::size_t space = 0;
+    while (object >= spaces_[space]->top()) ++space;
+    Region& region =
+        touch(worker, first_regions_[space] + (object - spaces_[space]->range().begin) / tables_.region_bytes_);
+    region.objects = {region.live == 0 ? object : std::min(region.objects.begin, object),
+                      std::max(region.objects.end, object + shape.bytes)};
+    region.live += shape.bytes;
+  }
+
+ private:
+  Region& touch(Worker& worker, std::size_t index) {
+    worker.touch_to_write(tables_.region_table_ + index * kRegionRecordBytes);
+    return regions_[index];
+  }
+
+  template <typename Work>
+  void for_each_region(const char* phase, Work work) {
+    gang_.run(phase, [&](Worker& worker) {
+      while (const auto index = gang_.claim(worker, regions_.size())) work(worker, regions_[*index]);
+    });
+  }
+
+  void choose_destinations(Worker& worker, bool tight) {
+    std::vector<Bytes> live;
+    for (std::size_t index = 0; index < first_regions_[1]; ++index) live.push_back(regions_[index].live);
+    const Space& first = *spaces_[0];
+    const std::size_t dense_regions =
+        tight ? 0 : choose_dense_prefix(live, tables_.region_bytes_, first.used().size(), first.capacity());
+
+    for (Space* space : spaces_) space->clear();
+    dense_ = first.used();
+    std::size_t filling = 0;
+    for (std::size_t index = 0; index < regions_.size(); ++index) {
+      Region& region = touch(worker, index);
+      if (region.live == 0) continue;
+      if (index < dense_regions) {
+        region.target = spaces_[0];
+        region.destination = std::exchange(dense_.end, region.objects.end);
+        region.target->set_top(dense_.end);
+        continue;
+      }
+      while (spaces_[filling]->free_bytes() < region.live) ++filling;
+      region.target = spaces_[filling];
+      region.destination = region.target->allocate(region.live);
+    }
+  }
+
+  bool moves(const Region& region) const { return region.live != 0 && !dense_.contains(region.objects.begin); }
+
+  /// Sources and destinations both rise with the region's number.
+  void order_moves() {
+    std::size_t first = 0;
+    for (std::size_t index = 0; index < regions_.size(); ++index) {
+      Region& region = regions_[index];
+      if (!moves(region)) continue;
+      while (first < index && regions_[first].objects.end <= region.destination) ++first;
+      for (std::size_t other = first; other < index; ++other) {
+        if (regions_[other].stretch.begin >= region.destination + region.live) break;
+        if (regions_[other].live == 0 || regions_[other].objects.begin >= region.destination + region.live) continue;
+        regions_[other].waiting.push_back(index);
+        ++region.in_the_way;
+      }
+      if (region.in_the_way == 0) ready_.push_back(index);
+    }
+  }
+
+  Address block_entry(Address address) const { return tables_.block_origin_ + address / kBlockBytes * sizeof(Address); }
+
+  /// A block's entry plus the marked bytes before an object in that block is the object's new address.
+  void fill_block_table(Worker& worker, const Region& region) const {
+    if (!moves(region)) return;
+    Address entry = region.destination - bitmap_.marked_before(worker, region.objects.begin);
+    const Address end = std::min(region.stretch.end, region.objects.end);
+    for (Address block = align_down(region.objects.begin, kBlockBytes); block < end; block += kBlockBytes) {
+      worker.store(block_entry(block), entry);
+      entry += std::popcount(bitmap_.block_bits(worker, block)) * kWordBytes;
+    }
+  }
+
+  Address destination_of(Worker& worker, Address object) const {
+    if (!heap_.contains(object) || dense_.contains(object)) return object;
+    worker.count(Op::kMoveObject);
+    worker.prefetch(block_entry(object));
+    return bitmap_.marked_before(worker, object) + worker.load<Address>(block_entry(object));
+  }
+
+  void compact(Worker& worker) {
+    if (worker.index == 0) {
+      gang_.heap().visit_roots(worker, [&](Address object) { return destination_of(worker, object); });
+    }
+    // Each worker starts with its share of the regions that nothing holds up, the lowest on top.
+    for (std::size_t place = ready_.size(); place-- > 0;) {
+      if (static_cast<int>(place % gang_.size()) == worker.index) worker.push(ready_[place]);
+    }
+    const auto move = [&](Task index) { compact(worker, touch(worker, index)); };
+    worker.drain(move);
+    while (const auto index = gang_.claim(worker, first_regions_[1])) {
+      if (regions_[*index].live != 0 && !moves(regions_[*index])) move(*index);
+    }
+    worker.drain_and_steal(move);
+  }
+
+  void compact(Worker& worker, const Region& region) {
+    const bool stays = !moves(region);
+    Address place = region.destination;
+    for (Address object = region.objects.begin; object < region.objects.end;) {
+      const Shape shape = worker.shape_of(object);
+      if (stays) {
+        worker.fill_gap({place, object});
+        region.target->note(worker, {place, object});
+        place = object;
+      } else if (place != object) {
+        worker.copy(place, object, shape.bytes);
+        region.target->note(worker, {place, place + shape.bytes});
+      }
+      worker.for_each_slot(place, shape, Worker::kEverywhere, [&](Address slot) {
+        const Address target = worker.load_reference(slot);
+        const Address destination = destination_of(worker, target);
+        if (destination != target) worker.store_reference(slot, destination);
+        worker.pace();
+      });
+      place += shape.bytes;
+      object = bitmap_.next_set(worker, {object + shape.bytes, region.objects.end});
+      worker.pace();
+    }
+    for (const std::size_t index : region.waiting) {
+      if (--regions_[index].in_the_way == 0) worker.push(index);
+    }
+  }
+
+  const RegionCompaction& tables_;
+  const MarkBitmap& bitmap_;
+  Gang& gang_;
+  const std::vector<Space*>& spaces_;
+  Range heap_;
+  std::vector<Region> regions_;
+  std::vector<std::size_t> first_regions_;  // For each space, and one past the last.
+  std::vector<std::size_t> ready_;
+  Range dense_;
+};
+
+RegionCompaction::RegionCompaction(Heap& heap)
+    : bitmap_(heap),
+      // A heap that is too small to have many of HotSpot's regions gets smaller ones, so that workers can share it.
+      region_bytes_(std::clamp(std::bit_floor(heap.range().size() / 64), kPageBytes, kLargestRegion)),
+      region_table_(heap.reserve_table(heap.range().size() / region_bytes_ * kRegionRecordBytes + kPageBytes).begin),
+      block_origin_(heap.reserve_table(heap.range().size() / kBlockBytes * sizeof(Address)).begin -
+                    heap.range().begin / kBlockBytes * sizeof(Address)) {}
+
+void RegionCompaction::run(Gang& gang, const std::vector<Space*>& spaces, bool tight) {
+  ++collections_;
+  tight = tight || collections_ == kFirstTightCollection || collections_ - last_tight_collection_ > kTightInterval;
+  if (tight) last_tight_collection_ = collections_;
+  Pass(*this, gang, spaces).run(tight);
+}
+
+}  // namespace farheap

@@ -1,0 +1,14 @@
+#include "heap/collectors/registry.h"
+
+namespace farheap {
+
+const std::vector<CollectorChoice>& collector_choices() {
+  static const std::vector<CollectorChoice> choices{
+      epsilon_choice(),
+      serial_choice(),
+      parallel_choice(),
+  };
+  return choices;
+}
+
+}  // namespace farheap

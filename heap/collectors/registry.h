@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "base/parameter.h"
+#include "heap/collector.h"
+
+namespace farheap {
+
+using CollectorChoice = Choice<CollectorFactory>;
+
+const std::vector<CollectorChoice>& collector_choices();
+
+// Each is defined in its collector's own file.
+CollectorChoice epsilon_choice();
+CollectorChoice serial_choice();
+CollectorChoice parallel_choice();
+
+/// The factory of a collector whose constructor takes what a factory is given.
+template <typename Made>
+std::unique_ptr<Collector> make_collector(Heap& heap, Settings& settings, Settings& heap_settings) {
+  return std::make_unique<Made>(heap, settings, heap_settings);
+}
+
+}  // namespace farheap

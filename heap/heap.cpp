@@ -1,0 +1,203 @@
+#include "heap/heap.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "base/settings.h"
+#include "heap/collectors/registry.h"
+#include "heap/mutator.h"
+#include "heap/verifier.h"
+#include "tiers/machine.h"
+
+namespace farheap {
+namespace {
+
+/// What 32 bits of words can span, less the page below the heap that keeps 0 free to mean null.
+constexpr Bytes kCompressedReach = 32 * kGiB - kPageBytes;
+
+/// So that a collector's power-of-two regions are aligned too.
+Bytes alignment_for(Bytes heap_bytes) { return std::min(std::bit_floor(heap_bytes), 512 * kMiB); }
+
+Layout read_layout(Settings& settings, Range heap) {
+  settings.fill("compressed_refs", heap.size() <= kCompressedReach ? "true" : "false");
+  if (settings.boolean("compressed_refs") && heap.size() > kCompressedReach) {
+    throw settings.infeasible("compressed_refs", "compressed references need a heap under 32GiB");
+  }
+  return {settings.boolean("compressed_refs"), settings.boolean("compressed_class_pointers"), heap.begin - kPageBytes};
+}
+
+}  // namespace
+
+const Parameters& heap_parameters() {
+  static const Parameters parameters{
+      {"size", Kind::kBytes, "1GiB", "256KiB", "1024GiB", "The heap of each CPU server, like -Xms and -Xmx"},
+      {"young", Kind::kBytesOrShare, kAuto, "32KiB", "1024GiB",
+       "The young generation, like -Xmn: a size or a share of the heap; auto is the collector's default"},
+      {"survivor_ratio", Kind::kInteger, "8", "1", "1024", "Eden's size as a multiple of one survivor space"},
+      {"compressed_refs", Kind::kBoolean, kAuto, "", "", "4-byte references; auto is true for a heap under 32GiB"},
+      {"compressed_class_pointers", Kind::kBoolean, "true", "", "", "12-byte object headers instead of 16"},
+      {"overhead_limit", Kind::kBoolean, "true", "", "", "End a thrashing run as out of memory, as HotSpot does"},
+      {"verify", Kind::kBoolean, "false", "", "", "Check the whole heap around each collection, in no simulated time"},
+      {"stress", Kind::kInteger, "0", "0", "", "Also collect after every N allocations; 0 is never"},
+  };
+  return parameters;
+}
+
+Heap::Heap(Server& server, Scheduler& scheduler, Settings& settings, Settings& collector_settings,
+           std::optional<int> socket)
+    : server_(server),
+      scheduler_(scheduler),
+      socket_(socket),
+      memory_(server, settings.bytes("size"), alignment_for(settings.bytes("size"))),
+      layout_(read_layout(settings, memory_.range())),
+      classes_(layout_),
+      safepoint_(scheduler),
+      stress_interval_(settings.integer("stress")) {
+  if (settings.boolean("overhead_limit")) overhead_limit_.emplace();
+  if (settings.boolean("verify")) {
+    verifier_ = std::make_unique<Verifier>(*this);
+    add_listener(*verifier_);
+  }
+  collector_ = chosen(collector_choices(), collector_settings.name).make(*this, collector_settings, settings);
+}
+
+Heap::~Heap() = default;
+
+void Heap::start() { collector_->start(); }
+
+void Heap::kill_threads() { scheduler_.kill(std::exchange(actors_, {})); }
+
+ActorId Heap::spawn(int host, std::function<void()> body) {
+  return actors_.emplace_back(scheduler_.spawn(host, std::move(body)));
+}
+
+ActorId Heap::spawn_mutator(std::function<void(Mutator&)> body) {
+  return spawn(server_.host(), [this, body = std::move(body)] { run_mutator(body); });
+}
+
+void Heap::run_mutator(const std::function<void(Mutator&)>& body) {
+  safepoint_.enter();
+  const auto index =
+      static_cast<std::size_t>(std::find(mutators_.begin(), mutators_.end(), nullptr) - mutators_.begin());
+  if (index == mutators_.size()) mutators_.emplace_back();
+  Mutator mutator(*this, static_cast<int>(index));
+  mutators_[index] = &mutator;
+  body(mutator);
+  mutator.retire_buffer();
+  mutator.advance();
+  safepoint_.leave();
+}
+
+int Heap::mutator_count() const {
+  return static_cast<int>(mutators_.size() - std::count(mutators_.begin(), mutators_.end(), nullptr));
+}
+
+Processor& Heap::processor_for(int thread) const {
+  return server_.socket(socket_.value_or(thread % server_.socket_count()));
+}
+
+int Heap::core_count() const { return socket_ ? server_.socket(*socket_).cpu.cores : server_.core_count(); }
+
+void Heap::with_world_stopped(const std::function<void()>& work) {
+  safepoint_.stop_world();
+  work();
+  safepoint_.resume_world();
+}
+
+void Heap::pause(PauseKind kind, const std::string& cause, const std::function<void()>& work) {
+  for (Mutator* mutator : mutators_) {
+    if (mutator != nullptr) mutator->retire_buffer();
+  }
+  PauseRecord record{scheduler_.now(), 0, kind, cause, used_bytes(), 0, range().size(), server_.host()};
+  for (PauseListener* listener : listeners_) listener->before_pause();
+  scheduler_.sleep(machine().cycles[static_cast<std::size_t>(Op::kPause)] / server_.socket(0).cpu.frequency);
+  work();
+  for (PauseListener* listener : listeners_) listener->at_rest();
+  record.duration = scheduler_.now() - record.start;
+  record.used_after = used_bytes();
+  totals.pauses.push_back(record);
+  for (PauseListener* listener : listeners_) listener->after_pause(record);
+}
+
+void Heap::collect(Effort effort, const std::string& cause) {
+  with_world_stopped([&] { collector_->collect(effort, cause); });
+}
+
+void Heap::collect_until(Bytes bytes, const std::function<bool(bool)>& allocated) {
+  with_world_stopped([&] {
+    // Another thread may have collected while this one waited for its turn.
+    if (allocated(false)) return;
+    for (const Effort effort : {Effort::kUsual, Effort::kLastResort}) {
+      const std::size_t earlier_pauses = totals.pauses.size();
+      collector_->collect(effort, "Allocation Failure");
+      for (std::size_t index = earlier_pauses; overhead_limit_ && index < totals.pauses.size(); ++index) {
+        overhead_limit_->note(totals.pauses[index], collector_->free_bytes());
+        if (!overhead_limit_->exceeded()) continue;
+        throw OutOfMemory(
+            fmt::format("GC overhead limit exceeded: full collections take over 98% of the time and "
+                        "leave under 2% of the {} heap free; raise heap.size",
+                        readable_bytes(range().size())));
+      }
+      if (allocated(true)) return;
+    }
+    throw OutOfMemory(fmt::format("the {} heap has no room for an object of {}, with {} in use; raise heap.size",
+                                  readable_bytes(range().size()), readable_bytes(bytes), readable_bytes(used_bytes())));
+  });
+}
+
+std::optional<Effort> Heap::stress_due() {
+  if (stress_interval_ == 0 || ++stressed_allocations_ % stress_interval_ != 0) return std::nullopt;
+  return stressed_allocations_ / stress_interval_ % 8 == 0 ? Effort::kFull : Effort::kUsual;
+}
+
+void Heap::for_each_program_root(const std::function<void(Address&)>& visit) {
+  const auto unless_null = [&](Address& root) {
+    if (root != 0) visit(root);
+  };
+  for (Mutator* mutator : mutators_) {
+    if (mutator == nullptr) continue;
+    for (auto* frame = mutator->innermost_frame_; frame != nullptr; frame = frame->outer) unless_null(frame->object);
+  }
+  for (Address& root : global_roots_.slots()) unless_null(root);
+}
+
+void Heap::visit_roots(ThreadContext& thread, const RootVisitor& visitor) {
+  for_each_program_root([&](Address& root) {
+    thread.count(Op::kScanRoot);
+    root = visitor(root);
+  });
+  for (RootSet* roots : root_sets_) roots->visit(thread, visitor);
+}
+
+void Heap::add_space(ExtraSpace& space) {
+  extra_spaces_.push_back(&space);
+  add_roots(space);
+}
+
+Range Heap::reserve_extra_space(Bytes bytes) {
+  // No hole below the heap is aligned as it is, so this lands above it.
+  const Range space =
+      other_memory_.emplace_back(std::make_unique<Reservation>(server_, bytes, alignment_for(range().size())))->range();
+  if (layout_.compressed_refs && (space.begin < range().begin || space.end - range().begin > kCompressedReach)) {
+    throw Infeasible(
+        "the heap and its extra spaces span more than compressed references reach; "
+        "set heap.compressed_refs to false");
+  }
+  return space;
+}
+
+Range Heap::reserve_table(Bytes bytes) {
+  const Range table = other_memory_.emplace_back(std::make_unique<Reservation>(server_, bytes))->range();
+  metadata_bytes_ += table.size();
+  return table;
+}
+
+Bytes Heap::used_bytes() const {
+  Bytes bytes = 0;
+  for (const Range used : collector_->used_ranges()) bytes += used.size();
+  return bytes;
+}
+
+}  // namespace farheap

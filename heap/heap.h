@@ -1,0 +1,125 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/parameter.h"
+#include "base/random.h"
+#include "heap/barriers.h"
+#include "heap/classes.h"
+#include "heap/collector.h"
+#include "heap/overhead_limit.h"
+#include "heap/pause_listener.h"
+#include "heap/roots.h"
+#include "heap/safepoint.h"
+#include "tiers/server.h"
+
+namespace farheap {
+
+class Verifier;
+
+const Parameters& heap_parameters();
+
+/// What a heap has done so far.
+struct HeapTotals {
+  std::uint64_t allocated_objects = 0;
+  Bytes allocated_bytes = 0;
+  Bytes promoted_bytes = 0;
+  std::vector<PauseRecord> pauses;
+  std::vector<PhaseRecord> phases;
+};
+
+/// One managed heap on one CPU server: its memory, classes, threads, roots and collector, and the pause driver.
+class Heap {
+ public:
+  /// Reserves memory and checks the settings. With a `socket`, all its threads run there; otherwise they take turns.
+  Heap(Server& server, Scheduler& scheduler, Settings& settings, Settings& collector_settings,
+       std::optional<int> socket = std::nullopt);
+  ~Heap();
+
+  /// On an actor, once the machine has started.
+  void start();
+  /// Blocks until every thread that the heap spawned is gone. After that it may be destroyed while the run goes on.
+  void kill_threads();
+
+  /// Runs `body` as a thread of the simulated program, on the calling actor.
+  void run_mutator(const std::function<void(Mutator&)>& body);
+  ActorId spawn_mutator(std::function<void(Mutator&)> body);
+  /// An actor that belongs to this heap, such as a GC worker.
+  ActorId spawn(int host, std::function<void()> body);
+
+  /// Stops the world around `work`. The caller is outside the safepoint.
+  void with_world_stopped(const std::function<void()>& work);
+  /// Runs `work` as one pause, with every listener around it. The world is stopped.
+  void pause(PauseKind kind, const std::string& cause, const std::function<void()>& work);
+  /// Visits the threads' handles, the global roots and every added root set.
+  void visit_roots(ThreadContext& thread, const RootVisitor& visitor);
+  /// The program's own roots, at no simulated cost.
+  void for_each_program_root(const std::function<void(Address&)>& visit);
+
+  void add_listener(PauseListener& listener) { listeners_.push_back(&listener); }
+  void add_roots(RootSet& roots) { root_sets_.push_back(&roots); }
+  void add_space(ExtraSpace& space);
+  /// Addresses for an extra space, within reach of this heap's compressed references.
+  Range reserve_extra_space(Bytes bytes);
+  /// Addresses for a side table. They count in `metadata_bytes`, and last as long as the heap.
+  Range reserve_table(Bytes bytes);
+
+  Range range() const { return memory_.range(); }
+  Bytes used_bytes() const;
+  Bytes metadata_bytes() const { return metadata_bytes_; }
+  const std::vector<ExtraSpace*>& extra_spaces() const { return extra_spaces_; }
+  const Layout& layout() const { return layout_; }
+  Classes& classes() { return classes_; }
+  Barriers& barriers() { return barriers_; }
+  Collector& collector() const { return *collector_; }
+  Hints& hints() const { return *collector_; }
+  GlobalRoots& global_roots() { return global_roots_; }
+  Safepoint& safepoint() { return safepoint_; }
+  Scheduler& scheduler() const { return scheduler_; }
+  Server& server() const { return server_; }
+  Machine& machine() const { return server_.machine(); }
+  /// Where the heap's thread with this number runs.
+  Processor& processor_for(int thread) const;
+  int core_count() const;
+  int mutator_count() const;
+
+  HeapTotals totals;
+
+ private:
+  friend class Mutator;
+
+  void collect(Effort effort, const std::string& cause);
+  /// Stops the world and collects harder and harder until `allocated(after_collection)` is true.
+  void collect_until(Bytes bytes, const std::function<bool(bool)>& allocated);
+  bool counts_allocations() const { return stress_interval_ != 0; }
+  std::optional<Effort> stress_due();
+
+  Server& server_;
+  Scheduler& scheduler_;
+  std::optional<int> socket_;
+  Reservation memory_;
+  std::vector<std::unique_ptr<Reservation>> other_memory_;
+  Bytes metadata_bytes_ = 0;
+  Layout layout_;
+  Classes classes_;
+  Barriers barriers_;
+  Safepoint safepoint_;
+  GlobalRoots global_roots_;
+  std::vector<RootSet*> root_sets_;
+  std::vector<ExtraSpace*> extra_spaces_;
+  std::vector<PauseListener*> listeners_;
+  std::vector<Mutator*> mutators_;  // By index; null where a thread has ended.
+  std::vector<ActorId> actors_;
+  std::optional<OverheadLimit> overhead_limit_;
+  std::uint64_t stress_interval_;
+  std::uint64_t stressed_allocations_ = 0;
+  Random hashes_{0};
+  std::unique_ptr<Verifier> verifier_;
+  std::unique_ptr<Collector> collector_;
+};
+
+}  // namespace farheap
