@@ -39,6 +39,9 @@ function(farheap_library folder)
 endfunction()
 
 farheap_library(base PUBLIC fmt::fmt)
+farheap_library(tiers PUBLIC farheap_base)
+farheap_library(heap PUBLIC farheap_tiers)
+farheap_library(workloads PUBLIC farheap_heap)
 
 if(FARHEAP_TESTS)
   enable_testing()

@@ -1,0 +1,148 @@
+// Binary trees of many lifetimes beside a long-lived tree and array, after Ellis, Kovac and Boehm's GCBench.
+// It allocates exactly what GcBench.java does.
+
+#include "base/settings.h"
+#include "heap/handles.h"
+#include "heap/heap.h"
+#include "workloads/registry.h"
+
+namespace farheap {
+namespace {
+
+constexpr std::uint32_t kArrayLength = 500'000;
+constexpr Site kNodeSite{1};
+constexpr Site kArraySite{2};
+
+std::uint64_t tree_size(int depth) { return (std::uint64_t{2} << depth) - 1; }
+
+class GcBench : public Workload {
+ public:
+  GcBench(const Environment& environment, Settings& settings)
+      : heap_(environment.only_heap()),
+        depth_(static_cast<int>(settings.integer("depth"))),
+        rounds_(settings.integer("rounds")),
+        node_(heap_.classes().define(
+            "Node", {{"left", Type::kReference}, {"right", Type::kReference}, {"i", Type::kInt}, {"j", Type::kInt}})),
+        left_(node_.offset_of("left")),
+        right_(node_.offset_of("right")),
+        height_(node_.offset_of("i")),
+        serial_(node_.offset_of("j")),
+        long_lived_tree_(heap_),
+        long_lived_array_(heap_),
+        temporary_tree_(heap_) {}
+
+  std::uint64_t run() override {
+    std::uint64_t checksum = 0;
+    heap_.run_mutator([&](Mutator& m) {
+      make_tree(m, depth_ + 2);
+      build_long_lived_data(m);
+      for (std::uint64_t round = 0; round < rounds_; ++round) churn(m);
+      checksum = sum_long_lived_data(m);
+    });
+    return checksum;
+  }
+
+ private:
+  [[gnu::always_inline]] Ref new_node(Mutator& m, int height) {
+    const Ref node = m.allocate(node_, kNodeSite);
+    m.store(node, height_, height);
+    m.store(node, serial_, static_cast<std::uint32_t>(nodes_++));
+    return node;
+  }
+
+  void populate(Mutator& m, int depth, Ref parent) {
+    if (depth <= 0) return;
+    m.count(Op::kCall);
+    const Handle node(m, parent);
+    for (const std::uint32_t side : {left_, right_}) {
+      const Ref child = new_node(m, depth - 1);
+      m.store_ref(node.get(), side, child);
+    }
+    populate(m, depth - 1, m.load_ref(node.get(), left_));
+    populate(m, depth - 1, m.load_ref(node.get(), right_));
+  }
+
+  Ref make_tree(Mutator& m, int depth) {
+    if (depth <= 0) return new_node(m, 0);
+    m.count(Op::kCall);
+    const Handle left(m, make_tree(m, depth - 1));
+    const Handle right(m, make_tree(m, depth - 1));
+    const Ref node = new_node(m, depth);
+    m.store_ref(node, left_, left.get());
+    m.store_ref(node, right_, right.get());
+    return node;
+  }
+
+  void build_top_down(Mutator& m, int depth, Root& root) {
+    root.set(m, new_node(m, depth));
+    populate(m, depth, root.get(m));
+  }
+
+  void build_long_lived_data(Mutator& m) {
+    build_top_down(m, depth_, long_lived_tree_);
+    long_lived_array_.set(m, m.allocate_array(heap_.classes().array_of(Type::kDouble), kArrayLength, kArraySite));
+    for (std::uint32_t k = 0; k < kArrayLength / 2; ++k) {
+      m.count(Op::kArithmetic, 4);
+      m.set_element(long_lived_array_.get(m), k, 1.0 / (k + 1));
+      m.poll();
+    }
+  }
+
+  void churn(Mutator& m) {
+    for (int depth = 4; depth <= depth_; depth += 2) {
+      const std::uint64_t iterations = 2 * tree_size(depth_ + 2) / tree_size(depth);
+      for (std::uint64_t k = 0; k < iterations; ++k) {
+        build_top_down(m, depth, temporary_tree_);
+        temporary_tree_.clear();
+      }
+      for (std::uint64_t k = 0; k < iterations; ++k) make_tree(m, depth);
+    }
+  }
+
+  std::uint64_t sum_tree(Mutator& m, std::uint64_t sum, Ref top) {
+    if (!top) return sum;
+    m.count(Op::kCall);
+    m.count(Op::kHash, 2);
+    sum = fold(fold(sum, m.load<std::uint32_t>(top, height_)), m.load<std::uint32_t>(top, serial_));
+    const Handle node(m, top);
+    m.poll();
+    sum = sum_tree(m, sum, m.load_ref(node.get(), left_));
+    return sum_tree(m, sum, m.load_ref(node.get(), right_));
+  }
+
+  std::uint64_t sum_long_lived_data(Mutator& m) {
+    std::uint64_t sum = sum_tree(m, kFoldStart, long_lived_tree_.get(m));
+    for (std::uint32_t k = 0; k < kArrayLength; ++k) {
+      m.count(Op::kHash);
+      sum = fold(sum, m.element<std::uint64_t>(long_lived_array_.get(m), k));
+      m.poll();
+    }
+    return sum;
+  }
+
+  Heap& heap_;
+  int depth_;
+  std::uint64_t rounds_;
+  const Class& node_;
+  std::uint32_t left_;
+  std::uint32_t right_;
+  std::uint32_t height_;
+  std::uint32_t serial_;
+  Root long_lived_tree_;
+  Root long_lived_array_;
+  Root temporary_tree_;
+  std::uint64_t nodes_ = 0;
+};
+
+}  // namespace
+
+WorkloadChoice gcbench_choice() {
+  return {
+      "gcbench",
+      "Builds and drops binary trees beside a long-lived tree and array",
+      {{"depth", Kind::kInteger, "16", "0", "30", "Depth of the long-lived tree and of the largest short-lived ones"},
+       {"rounds", Kind::kInteger, "1", "0", "1000000", "How often to repeat the short-lived trees"}},
+      make_workload<GcBench>};
+}
+
+}  // namespace farheap

@@ -1,0 +1,181 @@
+// Measures the simulated memory as a latency or bandwidth benchmark measures real memory. Each thread has its own
+// slice of an off-heap range, and only the last pass over it is timed.
+
+#include <bit>
+#include <cstring>
+
+#include "base/settings.h"
+#include "heap/heap.h"
+#include "heap/mutator.h"
+#include "tiers/machine.h"
+#include "workloads/registry.h"
+
+namespace farheap {
+namespace {
+
+constexpr Bytes kBytesAtOnce = kPageBytes;
+
+/// A random cycle through 0 .. count - 1: a full-period generator over the next power of two, its output scrambled,
+/// that steps over what is out of range.
+class Cycle {
+ public:
+  Cycle(std::uint64_t count, std::uint64_t seed)
+      : count_(count), mask_(std::bit_ceil(count) - 1), shift_((std::bit_width(mask_) + 1) / 2), step_(mix(seed) | 1) {}
+
+  std::uint64_t after(std::uint64_t index) const {
+    do {
+      index = scramble((scramble(index) * 6364136223846793005U + step_) & mask_);
+    } while (index >= count_);
+    return index;
+  }
+
+ private:
+  /// Its own inverse, as the shift is at least half the width.
+  std::uint64_t scramble(std::uint64_t value) const { return shift_ == 0 ? value : value ^ (value >> shift_); }
+
+  std::uint64_t count_;
+  std::uint64_t mask_;
+  std::uint64_t shift_;
+  std::uint64_t step_;
+};
+
+class MemoryProbe : public Workload {
+ public:
+  MemoryProbe(const Environment& environment, Settings& settings)
+      : heap_(environment.only_heap()),
+        seed_(environment.seed),
+        pattern_(settings.text("pattern")),
+        threads_(static_cast<int>(settings.integer("threads"))),
+        block_(settings.bytes("block")),
+        shuffled_(settings.text("order") == "random" || pattern_ == "chase"),
+        slice_(align_down(settings.bytes("size") / threads_, std::max(block_, kPageBytes))),
+        memory_(heap_.server(), settings.bytes("size")),
+        ready_(environment.scheduler) {
+    if (!std::has_single_bit(block_)) throw settings.infeasible("block", "must be a power of two");
+    if (slice_ == 0) throw settings.infeasible("size", "leaves each thread less than a page, or less than a block");
+  }
+
+  std::uint64_t run() override {
+    std::vector<ActorId> actors;
+    actors.reserve(threads_);
+    for (int thread = 0; thread < threads_; ++thread) {
+      actors.push_back(heap_.spawn_mutator([this, thread](Mutator& m) { probe(m, thread); }));
+    }
+    for (const ActorId actor : actors) heap_.scheduler().join(actor);
+    return checksum_;
+  }
+
+  void report(RunResult& result) const override {
+    const double lines = static_cast<double>(timed_lines_);
+    result.figures["probe_bandwidth"] = lines * kLineBytes / (end_ - start_);
+    if (pattern_ == "chase") result.figures["probe_latency_s"] = thread_time_ / lines;
+  }
+
+ private:
+  void probe(Mutator& m, int thread) {
+    const Address slice = memory_.begin() + thread * slice_;
+    const Cycle cycle(slice_ / block_, seed_ + thread);
+    link_blocks(m, slice, cycle);
+    meet(m);
+    // One whole pass leaves in the caches just what a steady state would.
+    pass(m, slice, cycle);
+    meet(m);
+    const Seconds start = heap_.scheduler().now();
+    checksum_ += pass(m, slice, cycle);
+    m.yield();
+    start_ = start;
+    end_ = heap_.scheduler().now();
+    thread_time_ += end_ - start;
+    timed_lines_ += pattern_ == "chase" ? slice_ / block_ : slice_ / kLineBytes;
+  }
+
+  /// Each block starts with the offset of the next in the cycle. Non-temporal stores leave nothing dirty behind.
+  void link_blocks(Mutator& m, Address slice, const Cycle& cycle) const {
+    for (Bytes offset = 0; offset < slice_; offset += block_) {
+      const Bytes next = cycle.after(offset / block_) * block_;
+      std::memcpy(m.memory.write_around_caches(slice + offset, kLineBytes), &next, sizeof next);
+      m.poll();
+    }
+  }
+
+  void meet(Mutator& m) {
+    m.blocking([this] {
+      const int goal = (arrivals_ / threads_ + 1) * threads_;
+      if (++arrivals_ == goal) ready_.wake_all();
+      ready_.wait_until([&] { return arrivals_ >= goal; });
+    });
+  }
+
+  std::uint64_t pass(Mutator& m, Address slice, const Cycle& cycle) const {
+    std::uint64_t sum = kFoldStart;
+    if (pattern_ == "chase") {
+      Bytes offset = 0;
+      for (Bytes done = 0; done < slice_; done += block_) {
+        offset = m.memory.load<Bytes>(slice + offset);
+        sum = fold(sum, offset);
+        m.poll();
+      }
+      return sum;
+    }
+    const Bytes piece = shuffled_ ? block_ : kBytesAtOnce;
+    std::uint64_t index = 0;
+    for (Bytes done = 0; done < slice_; done += piece) {
+      index = shuffled_ ? cycle.after(index) : done / piece;
+      sum = fold(sum, stream(m, slice + index * piece, piece, done));
+      m.poll();
+    }
+    return sum;
+  }
+
+  /// Returns the first word.
+  std::uint64_t stream(Mutator& m, Address address, Bytes bytes, std::uint64_t value) const {
+    if (pattern_ == "read") {
+      // The addresses of a random stream are known ahead, so its loads overlap.
+      if (shuffled_) m.memory.prefetch(address);
+      std::memcpy(&value, m.memory.read(address, bytes), sizeof value);
+      return value;
+    }
+    std::byte* target =
+        pattern_ == "write" ? m.memory.write_around_caches(address, bytes) : m.memory.write(address, bytes);
+    std::memcpy(target, &value, sizeof value);
+    return value;
+  }
+
+  Heap& heap_;
+  std::uint64_t seed_;
+  std::string pattern_;
+  int threads_;
+  Bytes block_;
+  bool shuffled_;
+  Bytes slice_;
+  Reservation memory_;
+  WaitQueue ready_;
+  int arrivals_ = 0;
+  std::uint64_t checksum_ = 0;
+  std::uint64_t timed_lines_ = 0;
+  Seconds start_ = 0;
+  Seconds end_ = 0;
+  Seconds thread_time_ = 0;
+};
+
+}  // namespace
+
+WorkloadChoice memory_probe_choice() {
+  return {"memory-probe",
+          "Measures the latency or bandwidth of the simulated memory, outside the heap",
+          {{"pattern",
+            Kind::kChoice,
+            "chase",
+            "",
+            "",
+            "Dependent loads in random order; streams of reads; of non-temporal writes; or of ordinary stores",
+            {"chase", "read", "write", "store"}},
+           {"threads", Kind::kInteger, "1", "1", "1024", "Threads, each on its own slice"},
+           {"size", Kind::kBytes, "256MiB", "4KiB", "1024GiB", "The memory that all threads cover together"},
+           {"block", Kind::kBytes, "64B", "64B", "1GiB",
+            "A chase loads once from each block, and a random stream covers one at a time; a power of two"},
+           {"order", Kind::kChoice, "sequential", "", "", "The order of a stream's blocks", {"sequential", "random"}}},
+          make_workload<MemoryProbe>};
+}
+
+}  // namespace farheap

@@ -1,0 +1,14 @@
+#include "workloads/registry.h"
+
+namespace farheap {
+
+const std::vector<WorkloadChoice>& workload_choices() {
+  static const std::vector<WorkloadChoice> choices{
+      gcbench_choice(),
+      lru_churn_choice(),
+      memory_probe_choice(),
+  };
+  return choices;
+}
+
+}  // namespace farheap

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "base/records.h"
+
+namespace farheap {
+
+class Heap;
+class Machine;
+class Scheduler;
+class Settings;
+
+/// Where a workload runs.
+struct Environment {
+  Machine& machine;
+  Scheduler& scheduler;
+  /// One for each CPU server.
+  std::vector<Heap*> heaps;
+  std::uint64_t seed;
+
+  /// For a workload that runs on one server. Throws Infeasible on a machine with more.
+  Heap& only_heap() const;
+};
+
+/// A program. Its constructor checks its settings, reads its inputs, defines its classes and reserves any off-heap
+/// memory, but cannot touch simulated memory. It outlives `run`, so its Roots say what is live at the end.
+class Workload {
+ public:
+  virtual ~Workload() = default;
+
+  /// Runs on an actor that is no mutator. Returns a checksum that depends on the settings and the seed alone.
+  virtual std::uint64_t run() = 0;
+  /// Adds the workload's own figures and its `answer` table, after a run that succeeded.
+  virtual void report(RunResult& /*result*/) const {}
+};
+
+using WorkloadFactory = std::unique_ptr<Workload>(const Environment& environment, Settings& settings);
+
+}  // namespace farheap
