@@ -44,6 +44,14 @@ inline std::optional<double> number_in(const Cell& cell) {
   return std::nullopt;
 }
 
+/// Cells by the name of their column.
+using Row = std::map<std::string, Cell>;
+
+inline Cell cell_at(const Row& row, const std::string& column) {
+  const auto found = row.find(column);
+  return found == row.end() ? Cell() : found->second;
+}
+
 struct Table {
   std::vector<std::string> columns;
   std::vector<std::vector<Cell>> rows;
@@ -56,7 +64,7 @@ struct RunResult {
   Status status = Status::kOk;
   std::string failure;  ///< Why, unless the status is `kOk`.
   /// Columns of summary.csv by name, but for those that follow from `pauses`.
-  std::map<std::string, Cell> figures;
+  Row figures;
   std::vector<PauseRecord> pauses;
   std::vector<PhaseRecord> phases;
   /// Further CSV files by stem: `tiers`, `timeline`, `answer`.

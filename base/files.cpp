@@ -1,0 +1,53 @@
+#include "base/files.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <memory>
+
+#include "base/errors.h"
+
+namespace farheap {
+namespace {
+
+struct Closer {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, Closer>;
+
+}  // namespace
+
+void read_pieces(const std::string& path, const std::function<void(std::string_view)>& consume) {
+  const File file(std::fopen(path.c_str(), "rb"));
+  std::string piece(64 * kKiB, '\0');
+  while (file && std::ferror(file.get()) == 0) {
+    if (std::feof(file.get()) != 0) return;
+    consume({piece.data(), std::fread(piece.data(), 1, piece.size(), file.get())});
+  }
+  throw InputError({path}, fmt::format("cannot be read: {}", std::strerror(errno)));
+}
+
+std::string read_file(const std::string& path, Bytes limit) {
+  std::string contents;
+  read_pieces(path, [&](std::string_view piece) {
+    contents += piece;
+    if (contents.size() > limit) throw InputError({path}, "is larger than the limit of " + readable_bytes(limit));
+  });
+  return contents;
+}
+
+void write_file(const std::string& path, std::string_view contents) {
+  std::error_code reported_by_fopen;
+  std::filesystem::create_directories(std::filesystem::path(path).parent_path(), reported_by_fopen);
+  const File file(std::fopen(path.c_str(), "wb"));
+  if (!file || std::fwrite(contents.data(), 1, contents.size(), file.get()) != contents.size() ||
+      std::fflush(file.get()) != 0 || fsync(fileno(file.get())) != 0) {
+    throw RunError(fmt::format("{}: cannot be written: {}", path, std::strerror(errno)));
+  }
+}
+
+}  // namespace farheap

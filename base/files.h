@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "base/units.h"
+
+namespace farheap {
+
+/// Hands a file to `consume` piece by piece. Throws an InputError that names the file if it cannot be read.
+void read_pieces(const std::string& path, const std::function<void(std::string_view)>& consume);
+/// The whole of a file. One larger than `limit` is an InputError.
+std::string read_file(const std::string& path, Bytes limit);
+/// Creates or replaces a file, and its folder if need be, and waits until it is stored. Throws a RunError.
+void write_file(const std::string& path, std::string_view contents);
+
+}  // namespace farheap

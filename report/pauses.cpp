@@ -1,0 +1,100 @@
+#include "report/pauses.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+namespace farheap {
+namespace {
+
+std::string kind_name(PauseKind kind) {
+  constexpr std::array kNames = {"young", "mixed", "full", "other"};
+  return kNames[static_cast<std::size_t>(kind)];
+}
+
+struct HeapSample {
+  Seconds time;
+  double used;
+};
+
+/// Occupancy is known at both ends of each pause and at the end of the run, and is taken to be straight in between.
+void add_heap_use(Row& row, const std::vector<PauseRecord>& pauses, const PauseContext& context) {
+  std::map<int, std::vector<HeapSample>> servers;
+  for (const PauseRecord& pause : pauses) {
+    if (pause.capacity == 0) continue;
+    const auto share = [&](Bytes used) { return static_cast<double>(used) / static_cast<double>(pause.capacity); };
+    servers[pause.server].push_back({pause.start, share(pause.used_before)});
+    servers[pause.server].push_back({pause.start + pause.duration, share(pause.used_after)});
+  }
+  if (context.used_at_end) {
+    if (servers.empty()) servers[0] = {};
+    for (auto& [server, samples] : servers) samples.push_back({context.time, *context.used_at_end});
+  }
+  if (servers.empty()) return;
+  double least = servers.begin()->second.front().used;
+  double most = least;
+  double area = 0;
+  Seconds span = 0;
+  for (const auto& [server, samples] : servers) {
+    HeapSample previous = samples.front();
+    for (const HeapSample& sample : samples) {
+      least = std::min(least, sample.used);
+      most = std::max(most, sample.used);
+      const Seconds interval = std::max(0.0, sample.time - previous.time);
+      area += interval * (previous.used + sample.used) / 2;
+      span += interval;
+      previous = sample;
+    }
+  }
+  row["heap_used_min_percent"] = 100 * least;
+  row["heap_used_mean_percent"] = 100 * (span > 0 ? area / span : (least + most) / 2);
+  row["heap_used_max_percent"] = 100 * most;
+}
+
+}  // namespace
+
+Row pause_metrics(const std::vector<PauseRecord>& pauses, const PauseContext& context) {
+  const auto count = [&](PauseKind kind) {
+    return static_cast<std::uint64_t>(std::ranges::count(pauses, kind, &PauseRecord::kind));
+  };
+  std::vector<Seconds> durations(pauses.size());
+  std::ranges::transform(pauses, durations.begin(), &PauseRecord::duration);
+  const Seconds sum = std::accumulate(durations.begin(), durations.end(), 0.0);
+  const Seconds total = sum / static_cast<double>(context.servers);
+
+  Row row = {{"pause_count", std::uint64_t{pauses.size()}},
+             {"minor_count", count(PauseKind::kYoung) + count(PauseKind::kMixed)},
+             {"major_count", count(PauseKind::kFull)},
+             {"pause_total_s", total},
+             {"mutator_s", context.time - total},
+             {"pause_max_s", 0.0}};
+  if (context.time > 0) row["gc_percent"] = 100 * total / context.time;
+  if (!durations.empty()) {
+    std::ranges::sort(durations);
+    row["pause_max_s"] = durations.back();
+    row["pause_mean_s"] = sum / static_cast<double>(durations.size());
+    row["pause_p99_s"] = durations[(durations.size() * 99 + 99) / 100 - 1];
+  }
+  add_heap_use(row, pauses, context);
+  return row;
+}
+
+Table pause_table(const std::vector<PauseRecord>& pauses) {
+  Table table{{"start_s", "duration_s", "kind", "cause", "used_before_bytes", "used_after_bytes", "server"}};
+  for (const PauseRecord& pause : pauses) {
+    table.rows.push_back({pause.start, pause.duration, kind_name(pause.kind), pause.cause, pause.used_before,
+                          pause.used_after, "cpu" + std::to_string(pause.server)});
+  }
+  return table;
+}
+
+Table phase_table(const std::vector<PhaseRecord>& phases) {
+  Table table{{"start_s", "duration_s", "phase", "server", "concurrent", "cpu_s"}};
+  for (const PhaseRecord& phase : phases) {
+    table.rows.push_back(
+        {phase.start, phase.duration, phase.name, phase.server, phase.concurrent ? "true" : "false", phase.cpu});
+  }
+  return table;
+}
+
+}  // namespace farheap

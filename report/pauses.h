@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "base/records.h"
+
+namespace farheap {
+
+/// What the pause metrics need to know beside the pauses.
+struct PauseContext {
+  Seconds time = 0;
+  /// Each CPU server has a heap and pauses of its own.
+  std::uint64_t servers = 1;
+  /// The share of the heap in use at the end, if known.
+  std::optional<double> used_at_end;
+};
+
+/// The columns of summary.csv that follow from the pauses, which are in order of time. docs/results.md defines them.
+Row pause_metrics(const std::vector<PauseRecord>& pauses, const PauseContext& context);
+
+Table pause_table(const std::vector<PauseRecord>& pauses);
+Table phase_table(const std::vector<PhaseRecord>& phases);
+
+}  // namespace farheap

@@ -1,0 +1,86 @@
+#include "report/terminal.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report/csv.h"
+#include "report/summary.h"
+
+namespace farheap {
+namespace {
+
+/// Counts the characters of UTF-8 text.
+std::size_t width_of(const std::string& text) {
+  return std::ranges::count_if(text, [](char byte) { return (static_cast<unsigned char>(byte) & 0xc0) != 0x80; });
+}
+
+bool in_run_overview(const std::string& column) {
+  static const std::vector<std::string> columns = {
+      "status",      "workload",        "collector",       "placement",      "machine",     "checksum",
+      "time_s",      "mutator_s",       "pause_total_s",   "gc_percent",     "pause_max_s", "minor_count",
+      "major_count", "heap_bytes",      "allocated_bytes", "promoted_bytes", "live_bytes",  "network_bytes",
+      "page_faults", "probe_latency_s", "probe_bandwidth"};
+  return std::ranges::count(columns, column) > 0;
+}
+
+}  // namespace
+
+std::string aligned(const std::vector<std::vector<std::string>>& lines) {
+  std::vector<std::size_t> widths;
+  for (const auto& line : lines) {
+    widths.resize(std::max(widths.size(), line.size()));
+    for (std::size_t i = 0; i < line.size(); ++i) widths[i] = std::max(widths[i], width_of(line[i]));
+  }
+  std::string out;
+  for (const auto& line : lines) {
+    std::string text;
+    for (std::size_t i = 0; i < line.size(); ++i) text += line[i] + std::string(widths[i] - width_of(line[i]) + 2, ' ');
+    std::ranges::replace_if(
+        text, [](char byte) { return static_cast<unsigned char>(byte) < ' '; }, ' ');
+    out += text.erase(text.find_last_not_of(' ') + 1) + "\n";
+  }
+  return out;
+}
+
+std::string readable_cell(const std::string& column, const Cell& cell) {
+  const auto number = number_in(cell);
+  if (!number) return cell_text(cell);
+  if (column.ends_with("_s")) return readable_seconds(*number);
+  if (column.ends_with("_bytes")) return readable_bytes(static_cast<Bytes>(*number));
+  if (column.ends_with("_percent")) return fmt::format("{:.1f}%", *number);
+  if (column.ends_with("_bandwidth")) return fmt::format("{:.3g} GB/s", *number / 1e9);
+  return std::holds_alternative<double>(cell) ? fmt::format("{:.3g}", *number) : cell_text(cell);
+}
+
+std::string run_overview(const Row& row) {
+  std::vector<std::vector<std::string>> lines;
+  for (const std::string& column : summary_table({row}).columns) {
+    const Cell cell = cell_at(row, column);
+    const bool is_traffic = is_tier_column(column) || column == "network_bytes" || column == "page_faults";
+    if (is_traffic ? number_in(cell) > 0 : in_run_overview(column) && cell != Cell()) {
+      lines.push_back({column, readable_cell(column, cell)});
+    }
+  }
+  return aligned(lines);
+}
+
+std::string sweep_overview(const std::vector<Row>& rows, std::vector<std::string> leading) {
+  std::vector<std::string> columns = std::move(leading);
+  columns.insert(columns.end(), {"status", "time_s", "slowdown", "pause_total_s", "pause_max_s", "page_faults",
+                                 "probe_latency_s", "probe_bandwidth"});
+  std::erase_if(columns, [&](const std::string& column) {
+    return std::ranges::all_of(rows, [&](const Row& row) {
+      const Cell cell = cell_at(row, column);
+      return cell == Cell() || number_in(cell) == 0;
+    });
+  });
+  std::vector<std::vector<std::string>> lines = {columns};
+  for (const Row& row : rows) {
+    std::vector<std::string>& line = lines.emplace_back();
+    for (const std::string& column : columns) line.push_back(readable_cell(column, cell_at(row, column)));
+  }
+  return aligned(lines);
+}
+
+}  // namespace farheap
