@@ -1,0 +1,187 @@
+#include <fmt/format.h>
+
+#include <boost/program_options.hpp>
+#include <csignal>
+#include <cstring>
+#include <iostream>
+
+#include "base/errors.h"
+#include "base/names.h"
+#include "base/units.h"
+#include "report/terminal.h"
+#include "sim/commands.h"
+#include "sim/config/reference.h"
+#include "sim/version.h"
+
+namespace farheap {
+namespace {
+
+namespace po = boost::program_options;
+
+/// The arguments after a subcommand's name: options, and one operand.
+class Arguments {
+ public:
+  struct HelpShown {};
+
+  Arguments(std::string usage, std::vector<std::string> words) : usage_(std::move(usage)), words_(std::move(words)) {}
+
+  po::options_description_easy_init add() { return options_.add_options(); }
+
+  /// Fills the variables of the options and returns the operand. For `--help`, prints it and throws HelpShown.
+  std::string parse(const std::string& operand_name) {
+    add()("help,h", "show this help");
+    po::variables_map values;
+    std::vector<std::string> operands;
+    try {
+      const int style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
+      const po::parsed_options parsed = po::command_line_parser(words_).options(options_).style(style).run();
+      operands = po::collect_unrecognized(parsed.options, po::include_positional);
+      po::store(parsed, values);
+      po::notify(values);
+    } catch (const po::unknown_option& error) {
+      std::vector<std::string> names;
+      for (const auto& option : options_.options()) names.push_back("--" + option->long_name());
+      const std::string written = error.get_option_name();
+      throw InputError(fmt::format("{}; {}", error.what(), suggest_name(written.substr(0, written.find('=')), names)));
+    } catch (const po::error& error) {
+      throw InputError(error.what());
+    }
+    if (values.count("help") > 0) {
+      std::cout << usage_ << "\n\n" << options_;
+      throw HelpShown();
+    }
+    if (operands.empty()) throw InputError(fmt::format("{} is missing\n{}", operand_name, usage_));
+    if (operands.size() > 1) throw InputError(fmt::format("unexpected argument '{}'\n{}", operands[1], usage_));
+    return operands.front();
+  }
+
+ private:
+  std::string usage_;
+  std::vector<std::string> words_;
+  po::options_description options_{"Options", 110};
+};
+
+void add_set_option(Arguments& arguments, Request& request) {
+  arguments.add()("set", po::value(&request.sets)->value_name("KEY=VALUE"),
+                  "override a key, as in --set heap.size=2GiB; may be repeated");
+}
+
+void add_output_options(Arguments& arguments, Request& request) {
+  const auto set_out = [&request](const std::string& folder) {
+    if (folder.empty()) throw InputError("--out: names no folder");
+    request.out = folder;
+  };
+  arguments.add()("out", po::value<std::string>()->value_name("DIR")->notifier(set_out),
+                  "the result folder: new, empty or an earlier result (default: one under out/)")(
+      "no-report", "write only the CSV files, config.yaml and manifest.json");
+}
+
+unsigned parse_jobs(const std::string& text) {
+  constexpr std::uint64_t kMostJobs = 4096;
+  try {
+    if (const std::uint64_t jobs = parse_integer(text); jobs >= 1 && jobs <= kMostJobs) return jobs;
+  } catch (const InputError& error) {
+    throw InputError({"--jobs"}, error.what());
+  }
+  throw InputError({"--jobs"}, fmt::format("'{}' is out of range: it is from 1 to {}", text, kMostJobs));
+}
+
+int run(Arguments& arguments) {
+  Request request;
+  add_set_option(arguments, request);
+  add_output_options(arguments, request);
+  request.file = arguments.parse("the config file");
+  return run_command(request);
+}
+
+int sweep(Arguments& arguments) {
+  Request request;
+  add_set_option(arguments, request);
+  add_output_options(arguments, request);
+  const auto set_jobs = [&](const std::string& text) { request.jobs = parse_jobs(text); };
+  arguments.add()("jobs,j", po::value<std::string>()->value_name("N")->notifier(set_jobs),
+                  "the most points to simulate at once (default: one for each core)");
+  request.file = arguments.parse("the experiment file");
+  return sweep_command(request);
+}
+
+int check(Arguments& arguments) {
+  Request request;
+  add_set_option(arguments, request);
+  request.file = arguments.parse("the file to check");
+  return check_command(request);
+}
+
+int list(Arguments& arguments) {
+  bool markdown = false;
+  arguments.add()("markdown", po::bool_switch(&markdown), "print the keys as a reference page");
+  const std::string topic = arguments.parse("what to list");
+  if (markdown && !same_name(topic, "keys")) throw InputError("--markdown goes only with 'list keys'");
+  std::cout << (markdown ? keys_markdown() : list_text(topic));
+  return 0;
+}
+
+struct Subcommand {
+  std::string name;
+  std::string operand;
+  std::string help;
+  int (*main)(Arguments&);
+};
+
+std::vector<Subcommand> subcommands() {
+  return {
+      {"run", "CONFIG", "Simulate one config and write a result folder.", run},
+      {"sweep", "EXPERIMENT", "Simulate every point of an experiment, in parallel.", sweep},
+      {"check", "FILE", "Check a config or experiment, and print it with every default filled in.", check},
+      {"list", "WHAT", fmt::format("List {}.", fmt::join(list_topics(), ", ")), list},
+  };
+}
+
+std::string overview() {
+  std::vector<std::vector<std::string>> lines;
+  for (const Subcommand& command : subcommands())
+    lines.push_back({"", command.name + " " + command.operand, command.help});
+  return "Usage: farheap COMMAND [OPTIONS]\n"
+         "Simulates a garbage-collected heap on DRAM, NVM, CXL and far memory.\n\n" +
+         aligned(lines) +
+         "\n'farheap COMMAND --help' lists a command's options, and 'farheap --version' prints the version.\n"
+         "Exit status: 0 done, 1 the run failed, 2 bad arguments, config or input.\n";
+}
+
+int dispatch(std::vector<std::string> words) {
+  if (words.empty()) throw InputError("no command is given\n" + overview());
+  if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
+  const std::string& name = words[0];
+  if (name == "--help" || name == "-h" || name == "help" || name == "--version") {
+    std::cout << (name == "--version" ? fmt::format("farheap {}\n", version()) : overview());
+    return 0;
+  }
+  for (const Subcommand& command : subcommands()) {
+    if (!same_name(command.name, name)) continue;
+    Arguments arguments(fmt::format("Usage: farheap {} {} [OPTIONS]\n{}", command.name, command.operand, command.help),
+                        {words.begin() + 1, words.end()});
+    try {
+      return command.main(arguments);
+    } catch (const Arguments::HelpShown&) {
+      return 0;
+    }
+  }
+  throw InputError(fmt::format("unknown command '{}'; {}", name, suggest_name(name, names_of(subcommands()))));
+}
+
+}  // namespace
+}  // namespace farheap
+
+int main(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // A file-size limit becomes a failed write, with a message.
+  try {
+    const int status = farheap::dispatch({argv + 1, argv + argc});
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+      throw farheap::RunError(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
+    }
+    return status;
+  } catch (const std::exception& error) {
+    std::cerr << "farheap: " << error.what() << '\n';
+    return dynamic_cast<const farheap::InputError*>(&error) != nullptr ? 2 : 1;
+  }
+}

@@ -1,0 +1,59 @@
+#include "sim/run.h"
+
+#include <fmt/core.h>
+
+#include "base/files.h"
+#include "report/csv.h"
+#include "report/pauses.h"
+#include "report/summary.h"
+#include "sim/config/schema.h"
+#include "sim/config/yaml.h"
+#include "sim/results/hash.h"
+
+namespace farheap {
+
+void check_fits_host(const Simulation& simulation, const HostMemory& host) {
+  if (simulation.host_bytes() <= host.limit) return;
+  const std::string cause = fmt::format(
+      "this set-up may need {} of host memory, but {} {}", readable_bytes(simulation.host_bytes()),
+      host.limited_by_cgroup ? "the cgroup limit on this host is" : "this host has", readable_bytes(host.limit));
+  // Not Infeasible: a sweep's results must not depend on the host.
+  throw InputError(simulation.config().heap.infeasible("size", cause).what());
+}
+
+std::string run_name(const std::vector<ConfigValue>& values, Hashes& inputs) {
+  std::string identity;
+  for (const ConfigValue& value : values) {
+    std::string canonical = value.canonical;
+    if (value.is_input_file) {
+      if (!inputs.contains(value.text)) inputs[value.text] = hash_file(value.text);
+      canonical = std::filesystem::path(value.text).filename().string() + inputs[value.text];
+    }
+    identity += value.key + '\0' + canonical + '\0';
+  }
+  // Without the letter, a spreadsheet would read some names as numbers.
+  return "p" + hash_text(identity).substr(0, 15);
+}
+
+Row summary_row(const Config& config, const RunResult& result) {
+  Row row = summarize(result, config.machine.cpu.integer("servers"));
+  row["machine"] = config.machine_name;
+  row["persistence"] = "none";
+  row["scale"] = std::uint64_t{1};
+  row["seed"] = config.run.cell("seed");
+  Config readable = config;
+  for (const Section& section : sections()) {
+    if (section.is_axis()) row[section.path] = section.in(readable).name;
+  }
+  return row;
+}
+
+void write_run(const std::filesystem::path& folder, const Config& config, const RunResult& result) {
+  write_file(folder / "config.yaml", write_yaml(nest(config_values(config))));
+  write_file(folder / "summary.csv", to_csv(summary_table({summary_row(config, result)})));
+  write_file(folder / "pauses.csv", to_csv(pause_table(result.pauses)));
+  write_file(folder / "phases.csv", to_csv(phase_table(result.phases)));
+  for (const auto& [stem, table] : result.tables) write_file(folder / (stem + ".csv"), to_csv(table));
+}
+
+}  // namespace farheap

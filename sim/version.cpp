@@ -1,0 +1,7 @@
+#include "sim/version.h"
+
+namespace farheap {
+
+const char* version() { return FARHEAP_VERSION; }
+
+}  // namespace farheap

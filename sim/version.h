@@ -1,0 +1,7 @@
+#pragma once
+
+namespace farheap {
+
+const char* version();
+
+}  // namespace farheap
