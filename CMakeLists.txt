@@ -44,29 +44,26 @@ farheap_library(base PUBLIC fmt::fmt)
 farheap_library(tiers PUBLIC farheap_base)
 farheap_library(heap PUBLIC farheap_tiers)
 farheap_library(workloads PUBLIC farheap_heap)
-
 farheap_library(report PUBLIC farheap_base)
-if(TARGET farheap_workloads)
-  farheap_library(sim
-    PUBLIC farheap_workloads farheap_report
-    PRIVATE PkgConfig::SimGrid PkgConfig::xxHash Boost::headers nlohmann_json::nlohmann_json yaml-cpp)
-  set_source_files_properties(sim/version.cpp PROPERTIES COMPILE_DEFINITIONS FARHEAP_VERSION="${PROJECT_VERSION}")
+farheap_library(sim
+  PUBLIC farheap_workloads farheap_report
+  PRIVATE PkgConfig::SimGrid PkgConfig::xxHash Boost::headers nlohmann_json::nlohmann_json yaml-cpp)
+set_source_files_properties(sim/version.cpp PROPERTIES COMPILE_DEFINITIONS FARHEAP_VERSION="${PROJECT_VERSION}")
 
-  # The presets are part of the program, so that it works from any folder.
-  file(GLOB presets RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS configs/machines/*.yaml configs/devices/*.yaml)
-  add_custom_command(
-    OUTPUT embedded_presets.cpp
-    COMMAND ${CMAKE_COMMAND} "-DFILES=${presets}" -DOUTPUT=${PROJECT_BINARY_DIR}/embedded_presets.cpp
-            -P cmake/embed_presets.cmake
-    DEPENDS ${presets} cmake/embed_presets.cmake
-    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-    VERBATIM)
-  target_sources(farheap_sim PRIVATE ${PROJECT_BINARY_DIR}/embedded_presets.cpp)
+# The presets are part of the program, so that it works from any folder.
+file(GLOB presets RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS configs/machines/*.yaml configs/devices/*.yaml)
+add_custom_command(
+  OUTPUT embedded_presets.cpp
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${presets}" -DOUTPUT=${PROJECT_BINARY_DIR}/embedded_presets.cpp
+          -P cmake/embed_presets.cmake
+  DEPENDS ${presets} cmake/embed_presets.cmake
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  VERBATIM)
+target_sources(farheap_sim PRIVATE ${PROJECT_BINARY_DIR}/embedded_presets.cpp)
 
-  add_executable(farheap cli/main.cpp)
-  target_link_libraries(farheap PRIVATE farheap_sim Boost::program_options)
-  install(TARGETS farheap)
-endif()
+add_executable(farheap cli/main.cpp)
+target_link_libraries(farheap PRIVATE farheap_sim Boost::program_options)
+install(TARGETS farheap)
 
 if(FARHEAP_TESTS)
   enable_testing()
