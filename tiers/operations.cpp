@@ -32,6 +32,13 @@ const Parameters& cost_parameters() {
         cycles("arithmetic", "0.5", "do one arithmetic step"),
         cycles("hash", "6", "hash a word"),
         cycles("compare", "4", "compare two keys and branch"),
+        cycles("start_task", "1000000", "receive, unpack and report one task of a dataflow job"),
+        cycles("pass_record", "60", "hand an object record from one of Spark's iterators to the next"),
+        cycles("parse_byte", "8", "decode and parse one byte of a text file"),
+        cycles("kryo_write", "150", "serialize one object with Kryo"),
+        cycles("kryo_read", "250", "deserialize one object with Kryo"),
+        cycles("java_write", "450", "serialize one object with Java's own serializer"),
+        cycles("java_read", "1000", "deserialize one object with Java's own serializer"),
     };
   }();
   return parameters;

@@ -31,6 +31,13 @@ enum class Op {
   kArithmetic,
   kHash,
   kCompare,
+  kStartTask,
+  kPassRecord,
+  kParseByte,
+  kKryoWrite,
+  kKryoRead,
+  kJavaWrite,
+  kJavaRead,
   kCount,
 };
 
