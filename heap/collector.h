@@ -24,6 +24,9 @@ enum class Effort {
 /// refuses settings that make no sense; simulated memory cannot be touched until `start`.
 class Collector : public Hints {
  public:
+  /// HotSpot sizes thread-local buffers so that each thread takes this many between two collections.
+  static constexpr Bytes kBuffersPerNursery = 50;
+
   /// On an actor, before the first mutator runs.
   virtual void start() {}
 

@@ -12,10 +12,10 @@ namespace {
 
 constexpr Bytes kZeroAhead = 2 * kKiB;
 constexpr Bytes kZeroAtOnce = 16 * kKiB;
-constexpr Bytes kLeastBuffer = 2 * kKiB;
-// HotSpot aims at 50 refills for each thread between collections, and wastes at most 1/64 of a buffer.
-constexpr Bytes kRefillsPerCollection = 50;
+constexpr Bytes kLeastBuffer = 4 * kKiB;
+// HotSpot gives a buffer up once under 1/64 of it is left, and never uses its end, which its prefetches run into.
 constexpr Bytes kWasteFraction = 64;
+constexpr Bytes kBufferReserve = 576;
 
 }  // namespace
 
@@ -80,20 +80,21 @@ Address Mutator::try_to_allocate(Bytes bytes, Site site, bool after_collection) 
     return collector.allocate_object(*this, bytes, site, after_collection);
   };
   if (site.space != 0 && collector.heeds(site)) return outside_buffer();
-  if (top_ + bytes > buffer_end_) {
-    const Bytes share = collector.nursery_bytes() / (kRefillsPerCollection * heap_.mutator_count());
+  if (top_ + bytes + kBufferReserve > buffer_end_) {
+    const Bytes share = collector.nursery_bytes() / (Collector::kBuffersPerNursery * heap_.mutator_count());
     const Bytes wanted = std::min(align_down(std::max(share, kLeastBuffer), kWordBytes), collector.largest_buffer());
-    if (bytes > wanted || buffer_end_ - top_ > wanted / kWasteFraction) return outside_buffer();
+    const Bytes least = bytes + kBufferReserve;
+    if (least > wanted || buffer_end_ - top_ > kBufferReserve + wanted / kWasteFraction) return outside_buffer();
     retire_buffer();
     count(Op::kRefillBuffer);
-    const Range buffer = collector.allocate_buffer(*this, bytes, wanted);
+    const Range buffer = collector.allocate_buffer(*this, least, wanted);
     if (buffer.empty()) return outside_buffer();
     top_ = zeroed_ = buffer.begin;
     buffer_end_ = buffer.end;
   }
   const Address object = std::exchange(top_, top_ + bytes);
   if (top_ > zeroed_) {
-    const Address until = std::min(align_up(top_ + kZeroAhead, kLineBytes), buffer_end_);
+    const Address until = std::min(align_up(top_ + kZeroAhead, kLineBytes), buffer_end_ - kBufferReserve);
     memory.zero(zeroed_, until - zeroed_);
     zeroed_ = until;
   }

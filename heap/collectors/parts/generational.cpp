@@ -16,6 +16,15 @@ GenerationalCollector::GenerationalCollector(Heap& heap, Settings& settings, Set
       gang_(heap, workers),
       tenuring_limit_(static_cast<unsigned>(settings.integer("tenuring_limit"))) {}
 
+void GenerationalCollector::start() {
+  gang_.start();
+  // A JVM's program does not start on an empty eden. With -Xlog:gc+tlab, JDK 17 shows two of its own threads each
+  // holding a buffer, and about 90 KiB of start-up garbage. That decides where in a program every collection falls.
+  const Bytes buffer = nursery_bytes() / kBuffersPerNursery;
+  generations_.eden().allocate(align_down(2 * buffer + std::min(90 * kKiB, buffer), kWordBytes));
+  gang_.worker(0).fill_gap(generations_.eden().used());
+}
+
 Range GenerationalCollector::allocate_buffer(Mutator& /*mutator*/, Bytes least, Bytes wanted) {
   return generations_.eden().allocate_up_to(least, wanted);
 }

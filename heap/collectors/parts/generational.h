@@ -15,7 +15,7 @@ class GenerationalCollector : public Collector {
  public:
   GenerationalCollector(Heap& heap, Settings& settings, Settings& heap_settings, int workers);
 
-  void start() override { gang_.start(); }
+  void start() override;
   Range allocate_buffer(Mutator& mutator, Bytes least, Bytes wanted) override;
   Address allocate_object(Mutator& mutator, Bytes bytes, Site site, bool after_collection) override;
   Bytes nursery_bytes() const override { return generations_.eden().capacity(); }
