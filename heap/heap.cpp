@@ -152,23 +152,33 @@ std::optional<Effort> Heap::stress_due() {
   return stressed_allocations_ / stress_interval_ % 8 == 0 ? Effort::kFull : Effort::kUsual;
 }
 
-void Heap::for_each_program_root(const std::function<void(Address&)>& visit) {
+void Heap::for_each_root_in(std::size_t group, const std::function<void(Address&)>& visit) {
   const auto unless_null = [&](Address& root) {
     if (root != 0) visit(root);
   };
-  for (Mutator* mutator : mutators_) {
-    if (mutator == nullptr) continue;
+  if (group == 0) {
+    for (Address& root : global_roots_.slots()) unless_null(root);
+  } else if (Mutator* mutator = mutators_[group - 1]) {
     for (auto* frame = mutator->innermost_frame_; frame != nullptr; frame = frame->outer) unless_null(frame->object);
   }
-  for (Address& root : global_roots_.slots()) unless_null(root);
 }
 
-void Heap::visit_roots(ThreadContext& thread, const RootVisitor& visitor) {
-  for_each_program_root([&](Address& root) {
+void Heap::for_each_program_root(const std::function<void(Address&)>& visit) {
+  for (std::size_t group = 0; group < root_group_count(); ++group) for_each_root_in(group, visit);
+}
+
+void Heap::visit_root_group(std::size_t group, ThreadContext& thread, const RootVisitor& visitor) {
+  for_each_root_in(group, [&](Address& root) {
     thread.count(Op::kScanRoot);
     root = visitor(root);
   });
+  if (group != 0) return;
   for (RootSet* roots : root_sets_) roots->visit(thread, visitor);
+}
+
+void Heap::visit_roots(ThreadContext& thread, const RootVisitor& visitor) {
+  for (std::size_t group = 1; group < root_group_count(); ++group) visit_root_group(group, thread, visitor);
+  visit_root_group(0, thread, visitor);
 }
 
 void Heap::add_space(ExtraSpace& space) {

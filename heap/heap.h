@@ -57,6 +57,9 @@ class Heap {
   void pause(PauseKind kind, const std::string& cause, const std::function<void()>& work);
   /// Visits the threads' handles, the global roots and every added root set.
   void visit_roots(ThreadContext& thread, const RootVisitor& visitor);
+  /// The same in groups that workers can share: first the global roots and added sets, then each thread's handles.
+  void visit_root_group(std::size_t group, ThreadContext& thread, const RootVisitor& visitor);
+  std::size_t root_group_count() const { return 1 + mutators_.size(); }
   /// The program's own roots, at no simulated cost.
   void for_each_program_root(const std::function<void(Address&)>& visit);
 
@@ -95,6 +98,7 @@ class Heap {
   void collect(Effort effort, const std::string& cause);
   /// Stops the world and collects harder and harder until `allocated(after_collection)` is true.
   void collect_until(Bytes bytes, const std::function<bool(bool)>& allocated);
+  void for_each_root_in(std::size_t group, const std::function<void(Address&)>& visit);
   bool counts_allocations() const { return stress_interval_ != 0; }
   std::optional<Effort> stress_due();
 

@@ -52,14 +52,17 @@ class GcBench : public Workload {
 
   void populate(Mutator& m, int depth, Ref parent) {
     if (depth <= 0) return;
-    m.count(Op::kCall);
-    const Handle node(m, parent);
-    for (const std::uint32_t side : {left_, right_}) {
-      const Ref child = new_node(m, depth - 1);
-      m.store_ref(node.get(), side, child);
+    // Going right, the parent is dead in the compiled frame, so one handle serves the whole right edge.
+    for (Handle node(m, parent); depth > 0; --depth) {
+      m.count(Op::kCall);
+      for (const std::uint32_t side : {left_, right_}) {
+        const Ref child = new_node(m, depth - 1);
+        m.store_ref(node.get(), side, child);
+      }
+      if (depth == 1) return;
+      populate(m, depth - 1, m.load_ref(node.get(), left_));
+      node.set(m.load_ref(node.get(), right_));
     }
-    populate(m, depth - 1, m.load_ref(node.get(), left_));
-    populate(m, depth - 1, m.load_ref(node.get(), right_));
   }
 
   Ref make_tree(Mutator& m, int depth) {

@@ -16,12 +16,12 @@ namespace farheap {
 template <typename Policy>
 class Evacuation {
  public:
-  Evacuation(Gang& gang, Policy& policy) : gang_(gang), policy_(policy) {}
+  Evacuation(Gang& gang, Policy& policy, ArrayOrder order = ArrayOrder::kRising)
+      : gang_(gang), policy_(policy), array_order_(order) {}
 
-  void evacuate_roots(Worker& worker) {
-    gang_.heap().visit_roots(worker, [&](Address object) {
-      return policy_.is_condemned(worker, object) ? evacuate(worker, object) : object;
-    });
+  void evacuate_roots(Worker& worker) { gang_.heap().visit_roots(worker, root_visitor(worker)); }
+  void evacuate_root_group(Worker& worker, std::size_t group) {
+    gang_.heap().visit_root_group(group, worker, root_visitor(worker));
   }
 
   /// Moves what the slot points at now, if it must move.
@@ -50,7 +50,7 @@ class Evacuation {
 
   void process(Worker& worker, Task task) {
     if (ArrayPiece::is(task)) [[unlikely]]
-      return scan_piece(worker, ArrayPiece::from(task), queueing(worker));
+      return scan_piece(worker, ArrayPiece::from(task), queueing(worker), array_order_);
     update(worker, task);
   }
 
@@ -83,6 +83,12 @@ class Evacuation {
   }
 
  private:
+  RootVisitor root_visitor(Worker& worker) {
+    return [this, &worker](Address object) {
+      return policy_.is_condemned(worker, object) ? evacuate(worker, object) : object;
+    };
+  }
+
   Address evacuate(Worker& worker, Address object) {
     const MarkWord mark = worker.mark_of(object);
     if (mark.is_forwarded()) return mark.forwardee();
@@ -106,6 +112,7 @@ class Evacuation {
 
   Gang& gang_;
   Policy& policy_;
+  ArrayOrder array_order_;
   PreservedMarks preserved_;
   bool failed_ = false;
 };

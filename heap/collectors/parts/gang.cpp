@@ -30,6 +30,8 @@ Worker::Worker(Gang& gang, int number, Address queue_ring)
       gang_(gang),
       queue_(queue_ring) {}
 
+std::uint32_t Worker::gang_size() const { return gang_.size_; }
+
 void Worker::advance() {
   phase_work_ += work();
   gang_.heap_.scheduler().advance(*this);

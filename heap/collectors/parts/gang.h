@@ -47,6 +47,8 @@ class Worker : public ObjectAccess<ThreadContext> {
     } while (find_work());
   }
 
+  std::uint32_t gang_size() const;
+
   const int index;
   /// The weak references that this worker has met in the current trace.
   std::vector<Address> weak_references;

@@ -19,9 +19,9 @@ GenerationalCollector::GenerationalCollector(Heap& heap, Settings& settings, Set
 void GenerationalCollector::start() {
   gang_.start();
   // A JVM's program does not start on an empty eden. With -Xlog:gc+tlab, JDK 17 shows two of its own threads each
-  // holding a buffer, and about 90 KiB of start-up garbage. That decides where in a program every collection falls.
-  const Bytes buffer = nursery_bytes() / kBuffersPerNursery;
-  generations_.eden().allocate(align_down(2 * buffer + std::min(90 * kKiB, buffer), kWordBytes));
+  // holding a buffer, and half a MiB of start-up objects. That decides where in a program every collection falls.
+  const Bytes buffers = 2 * nursery_bytes() / kBuffersPerNursery;
+  generations_.eden().allocate(align_down(buffers + std::min(512 * kKiB, nursery_bytes() / 8), kWordBytes));
   gang_.worker(0).fill_gap(generations_.eden().used());
 }
 

@@ -24,7 +24,7 @@ class Scavenge {
         to_(generations.to().range()),
         old_before_(generations.old().used()),
         tenuring_threshold_(tenuring_threshold),
-        evacuation_(gang, *this) {
+        evacuation_(gang, *this, ArrayOrder::kFalling) {
     const auto buffer = [&](Space& space, Bytes size) {
       return CopyBuffer(space, kParallel ? std::min(size, space.capacity() / (2 * gang.size())) : 0);
     };
@@ -33,7 +33,8 @@ class Scavenge {
   }
 
   ScavengeResult run() {
-    gang_.run("copy young", [this](Worker& worker) { copy_survivors(worker); });
+    gang_.run("copy young",
+              [this](Worker& worker) { kParallel ? copy_depth_first(worker) : copy_breadth_first(worker); });
     evacuation_.update_weak_references();
     if (evacuation_.failed()) {
       gang_.run_alone("undo forwarding", [this](Worker& worker) {
@@ -73,34 +74,45 @@ class Scavenge {
     CopyBuffer promotion;
   };
 
-  void copy_survivors(Worker& worker) {
+  std::size_t stripe_count() const { return align_up(old_before_.size(), kStripe) / kStripe; }
+
+  template <typename Visit>
+  void scan_stripe(Worker& worker, std::size_t number, Visit visit) {
+    const Address begin = old_before_.begin + number * kStripe;
+    generations_.cards().scan(worker, generations_.starts(), {begin, std::min(begin + kStripe, old_before_.end)},
+                              visit);
+  }
+
+  // Parallel starts with the cards and Serial with the roots. What comes first finds room in the survivor space.
+
+  void copy_depth_first(Worker& worker) {
     const auto process = [&](Task task) { evacuation_.process(worker, task); };
-    const auto update = [&](Address slot) { evacuation_.update(worker, slot); };
-    if (worker.index == 0) evacuation_.evacuate_roots(worker);
-    while (const auto number = gang_.claim(worker, align_up(old_before_.size(), kStripe) / kStripe)) {
-      const Address begin = old_before_.begin + *number * kStripe;
-      const Range stripe{begin, std::min(begin + kStripe, old_before_.end)};
-      if constexpr (kParallel) {
-        generations_.cards().scan(worker, generations_.starts(), stripe, evacuation_.queueing(worker));
+    while (const auto number = gang_.claim(worker, stripe_count() + gang_.heap().root_group_count())) {
+      if (*number < stripe_count()) {
+        scan_stripe(worker, *number, evacuation_.queueing(worker));
       } else {
-        generations_.cards().scan(worker, generations_.starts(), stripe, update);
+        evacuation_.evacuate_root_group(worker, *number - stripe_count());
       }
       worker.drain(process);
     }
-    if constexpr (kParallel) {
-      worker.drain_and_steal(process);
-      buffers_[worker.index].survivor.retire(worker);
-      buffers_[worker.index].promotion.retire(worker);
-    } else {
-      // The copies are their own queue. Only objects that could not move go through the worker's.
-      Address survivor = to_.begin;
-      Address promoted = old_before_.end;
-      do {
-        scan_copies(worker, survivor, generations_.to());
-        scan_copies(worker, promoted, generations_.old());
-        worker.drain(process);
-      } while (survivor < generations_.to().top() || promoted < generations_.old().top());
+    worker.drain_and_steal(process);
+    buffers_[worker.index].survivor.retire(worker);
+    buffers_[worker.index].promotion.retire(worker);
+  }
+
+  void copy_breadth_first(Worker& worker) {
+    evacuation_.evacuate_roots(worker);
+    while (const auto number = gang_.claim(worker, stripe_count())) {
+      scan_stripe(worker, *number, [&](Address slot) { evacuation_.update(worker, slot); });
     }
+    // The copies are their own queue. Only objects that could not move go through the worker's.
+    Address survivor = to_.begin;
+    Address promoted = old_before_.end;
+    do {
+      scan_copies(worker, survivor, generations_.to());
+      scan_copies(worker, promoted, generations_.old());
+      worker.drain([&](Task task) { evacuation_.process(worker, task); });
+    } while (survivor < generations_.to().top() || promoted < generations_.old().top());
   }
 
   void scan_copies(Worker& worker, Address& next, const Space& space) {

@@ -17,7 +17,7 @@ struct ScavengeResult {
 
 /// Cheney's algorithm, on the gang's first worker.
 ScavengeResult scavenge_breadth_first(Gang& gang, Generations& generations, unsigned tenuring_threshold);
-/// Depth-first, on workers that steal from each other.
+/// Depth-first, on workers that steal from each other. Like Parallel in JDK 17, it takes a large array from its end.
 ScavengeResult scavenge_in_parallel(Gang& gang, Generations& generations, unsigned tenuring_threshold);
 
 }  // namespace farheap
