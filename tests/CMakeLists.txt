@@ -9,3 +9,14 @@ function(farheap_tests folder)
   target_compile_definitions(${folder}_tests PRIVATE FARHEAP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${folder} TIMEOUT 600)
 endfunction()
+
+# Scratch folders, and running the program as a user does.
+add_library(farheap_test_support STATIC support/scratch.cpp support/program.cpp)
+target_link_libraries(farheap_test_support PUBLIC farheap_base)
+target_compile_definitions(farheap_test_support PRIVATE FARHEAP_PROGRAM="${PROJECT_BINARY_DIR}/farheap")
+
+farheap_tests(base farheap_base)
+farheap_tests(report farheap_report farheap_test_support)
+farheap_tests(sim farheap_sim farheap_test_support)
+farheap_tests(cli farheap_test_support)
+add_dependencies(cli_tests farheap)

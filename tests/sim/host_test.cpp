@@ -1,0 +1,127 @@
+#include "sim/host.h"
+
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+
+#include "base/files.h"
+#include "sim/results/result_folder.h"
+#include "sim/sweep/process_pool.h"
+#include "sim/sweep/progress.h"
+#include "tests/support/refusal.h"
+#include "tests/support/scratch.h"
+
+namespace farheap {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Key;
+
+TEST(HostMemory, IsTheLeastOfTheMachineAndEveryEnclosingCgroup) {
+  const Scratch root;
+  root.write("proc/meminfo", "MemTotal:  8388608 kB\nMemFree: 1 kB\nMemAvailable:  3145728 kB\n");
+  root.write("proc/self/cgroup", "5:cpu:/x\n4:memory:/docker/hidden\n0::/a/b\n");
+  root.write("sys/fs/cgroup/a/b/memory.max", "max\n");
+  EXPECT_EQ(host_memory(root.path()).limit, 8 * kGiB);
+  EXPECT_EQ(host_memory(root.path()).available, 3 * kGiB);
+  EXPECT_FALSE(host_memory(root.path()).limited_by_cgroup);
+
+  root.write("sys/fs/cgroup/a/memory.max", "4294967296\n");
+  EXPECT_EQ(host_memory(root.path()).limit, 4 * kGiB);
+  root.write("sys/fs/cgroup/memory/memory.limit_in_bytes", "1073741824\n");
+  EXPECT_EQ(host_memory(root.path()).limit, kGiB);
+  EXPECT_EQ(host_memory(root.path()).available, kGiB);
+  EXPECT_TRUE(host_memory(root.path()).limited_by_cgroup);
+}
+
+std::vector<JobEnd> ends_of(const std::vector<Job>& jobs, const PoolLimits& limits) {
+  std::vector<JobEnd> ends(jobs.size());
+  run_jobs(
+      jobs, limits, [&](std::size_t index, const JobEnd& end) { ends[index] = end; }, [] {});
+  return ends;
+}
+
+TEST(ProcessPool, ReportsAnswersExceptionsAndDeaths) {
+  const std::vector<JobEnd> ends = ends_of({{0, [] { return std::string(kMiB, 'x'); }},
+                                            {0, []() -> std::string { throw RunError("no"); }},
+                                            {0, [] { return std::to_string(std::raise(SIGKILL)); }}},
+                                           {.processes = 2});
+  EXPECT_EQ(ends[0].text.size(), kMiB);
+  EXPECT_EQ(ends[1].how, JobEnd::How::kThrew);
+  EXPECT_EQ(ends[1].text, "no");
+  EXPECT_EQ(ends[2].how, JobEnd::How::kDied);
+}
+
+TEST(ProcessPool, StartsOnlyWhatFitsInMemory) {
+  const Scratch scratch;
+  const auto hold_the_only_slot = [&] {
+    const bool alone = std::filesystem::create_directory(scratch.path("slot"));
+    usleep(20000);
+    std::filesystem::remove(scratch.path("slot"));
+    return alone ? "alone" : "crowded";
+  };
+  for (const JobEnd& end : ends_of(std::vector<Job>(4, {6, hold_the_only_slot}), {.processes = 4, .memory = 10})) {
+    EXPECT_EQ(end.text, "alone");
+  }
+}
+
+TEST(Progress, EstimatesTheTimeLeft) {
+  EXPECT_EQ(progress_line(1, 3, 60, 70), "[##########                    ] 1/3 runs, about 1:50 left");
+}
+
+void write_result(const Scratch& scratch, const std::map<std::string, std::string>& files, const char* name = "r") {
+  check_result_folder(scratch.path(name));
+  ResultFolder folder(scratch.path(name));
+  for (const auto& [file, contents] : files) write_file(folder.staging() / file, contents);
+  folder.commit({});
+}
+
+TEST(ResultFolder, ReplacesItsOwnFilesAndKeepsTheUsers) {
+  const Scratch scratch;
+  write_result(scratch, {{"summary.csv", "1"}, {"points/a/x.csv", "1"}, {"points/b/x.csv", "1"}});
+  scratch.write("r/points/a/notes.txt", "mine");
+  write_result(scratch, {{"summary.csv", "2"}});
+  EXPECT_THAT(scratch.files("r"), ElementsAre(Key("manifest.json"), Key("points/a/notes.txt"), Key("summary.csv")));
+  EXPECT_EQ(scratch.read("r/summary.csv"), "2");
+  EXPECT_FALSE(scratch.has("r/points/b"));
+}
+
+TEST(ResultFolder, RefusesChangedFilesAndOtherPeoplesFolders) {
+  for (const std::string file : {"summary.csv", "manifest.json"}) {
+    const Scratch scratch;
+    write_result(scratch, {{"summary.csv", "1"}});
+    scratch.write("r/" + file, scratch.read("r/" + file) + " ");
+    EXPECT_THAT(refusal_of([&] { check_result_folder(scratch.path("r")); }), HasSubstr(file + ": was changed"));
+    EXPECT_EQ(free_result_folder(scratch.path("r")), scratch.path("r-2"));
+    EXPECT_THAT(refusal_of([&] { check_result_folder(scratch.path()); }), HasSubstr("is no earlier result"));
+  }
+}
+
+TEST(ResultFolder, KeepsBothWhenTheUsersFileHasANewFilesName) {
+  const Scratch scratch;
+  write_result(scratch, {{"summary.csv", "1"}});
+  scratch.write("r/answer.csv", "mine");
+  EXPECT_THROW(write_result(scratch, {{"summary.csv", "2"}, {"answer.csv", "2"}}), RunError);
+  EXPECT_EQ(scratch.read("r/answer.csv"), "mine");
+  EXPECT_EQ(scratch.read("r/summary.csv"), "1");
+  EXPECT_EQ(scratch.read("r/new-results/answer.csv"), "2");
+}
+
+TEST(ResultFolder, FinishesAMoveThatWasCutShort) {
+  const Scratch scratch;
+  write_result(scratch, {{"summary.csv", "1"}, {"a.csv", "1"}, {"b.csv", "1"}});
+  write_result(scratch, {{"summary.csv", "2"}, {"a.csv", "2"}, {"b.csv", "2"}}, "r/.farheap-complete");
+  const auto whole = scratch.files("r/.farheap-complete");
+  std::filesystem::remove(scratch.path("r/summary.csv"));
+  std::filesystem::rename(scratch.path("r/.farheap-complete/a.csv"), scratch.path("r/a.csv"));
+
+  check_result_folder(scratch.path("r"));
+  { const ResultFolder never_committed(scratch.path("r")); }
+  EXPECT_EQ(scratch.files("r"), whole);
+}
+
+}  // namespace
+}  // namespace farheap
