@@ -51,7 +51,7 @@ TEST_F(Cli, BadInputGetsExit2WithPlaceAndCauseAndWritesNothing) {
       {"heap.size: [1g, 2g]", "c.yaml:2: heap.size: takes one value"},
       {"base: missing.yaml", "c.yaml:2: missing.yaml: cannot be read"},
       {"heap.size: 1GiB\nmachine.tiers.dram.capacity: 64MiB", "c.yaml:3: machine.tiers.dram.capacity:"},
-      {"machine.cpu.servers: 64\nheap.size: 1TiB", "c.yaml:3: heap.size: this set-up may need"},
+      {"machine.cpu.servers: 3\nheap.size: 1TiB", "c.yaml:3: heap.size: this set-up may need"},
   };
   for (const auto& [yaml, message] : cases) {
     write("c.yaml", "workload: gcbench\n" + yaml + "\n");
@@ -82,7 +82,7 @@ TEST_F(Cli, BadArgumentsGetExit2) {
       {{"run", "e.yaml"}, "farheap sweep"},
       {{"sweep", "e.yaml", "--jobs", "0"}, "--jobs"},
       {{"sweep", "e.yaml", "--set", "sweep.heap.size=[8m, 8 parsecs]"}, "is not a size"},
-      {{"sweep", "e.yaml", "--set", "sweep.heap.size=[8m, 1t]", "--set", "machine.cpu.servers=64"}, "host memory"},
+      {{"sweep", "e.yaml", "--set", "sweep.heap.size=[8m, 1t]", "--set", "machine.cpu.servers=3"}, "host memory"},
       {{"sweep", "e.yaml", "--set", "sweep.quantum={from: 100, to: 9000, step: 1}"}, "limit of 10000 points"},
       {{"sweep", "e.yaml", "--set", "baseline=nobody"}, "is not a case"},
       {{"sweep", "e.yaml", "--set", "plots=[{x: seed, y: time}]"}, "no column 'time'"},
