@@ -61,7 +61,7 @@ const std::vector<std::string>& standard_columns() {
   static const std::vector<std::string> columns = {
       "status", "workload", "collector", "placement", "persistence", "machine", "seed", "scale", "checksum",
       "time_s", "mutator_s", "pause_total_s", "gc_percent", "pause_max_s", "pause_mean_s", "pause_p99_s", "gc_cpu_s",
-      "remote_gc_cpu_s",
+      "remote_gc_cpu_s", "mutator_compute_s", "mutator_cache_stall_s", "collector_compute_s", "collector_cache_stall_s",
       "pause_count", "minor_count", "major_count", "concurrent_cycles", "reclaiming_phases", "other_phases",
       "heap_bytes", "metadata_bytes", "allocated_objects", "allocated_bytes", "promoted_bytes", "live_objects",
       "live_bytes", "heap_used_min_percent", "heap_used_mean_percent", "heap_used_max_percent", "heap_used_end_bytes",

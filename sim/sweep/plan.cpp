@@ -9,6 +9,7 @@
 #include "sim/config/axes.h"
 #include "sim/config/yaml.h"
 #include "sim/run.h"
+#include "tiers/machine.h"
 
 namespace farheap {
 namespace {
@@ -111,11 +112,12 @@ Plan plan_sweep(Experiment& experiment, const HostMemory& host) {
   Plan plan{.label_columns = {"case"}};
   std::map<std::string, std::size_t> run_by_name;
   std::vector<Values> values_of_run;
-  std::set<std::string> tiers = {"remote", "disk"};
+  std::set<std::string> tiers;
   for (const Point& point : experiment.points()) {
     Config config = experiment.bind(point);
     add_labels(plan, point);
     for (const Settings& tier : config.machine.tiers) tiers.insert(tier.name);
+    if (config.machine.memory_servers) tiers.insert(kFarTier);
     PlannedRun run{.point = &point};
     try {
       const Simulation simulation(config);

@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <filesystem>
@@ -51,7 +52,6 @@ TEST_F(Cli, BadInputGetsExit2WithPlaceAndCauseAndWritesNothing) {
       {"heap.size: [1g, 2g]", "c.yaml:2: heap.size: takes one value"},
       {"base: missing.yaml", "c.yaml:2: missing.yaml: cannot be read"},
       {"heap.size: 1GiB\nmachine.tiers.dram.capacity: 64MiB", "c.yaml:3: machine.tiers.dram.capacity:"},
-      {"machine.cpu.servers: 3\nheap.size: 1TiB", "c.yaml:3: heap.size: this set-up may need"},
   };
   for (const auto& [yaml, message] : cases) {
     write("c.yaml", "workload: gcbench\n" + yaml + "\n");
@@ -82,7 +82,6 @@ TEST_F(Cli, BadArgumentsGetExit2) {
       {{"run", "e.yaml"}, "farheap sweep"},
       {{"sweep", "e.yaml", "--jobs", "0"}, "--jobs"},
       {{"sweep", "e.yaml", "--set", "sweep.heap.size=[8m, 8 parsecs]"}, "is not a size"},
-      {{"sweep", "e.yaml", "--set", "sweep.heap.size=[8m, 1t]", "--set", "machine.cpu.servers=3"}, "host memory"},
       {{"sweep", "e.yaml", "--set", "sweep.quantum={from: 100, to: 9000, step: 1}"}, "limit of 10000 points"},
       {{"sweep", "e.yaml", "--set", "baseline=nobody"}, "is not a case"},
       {{"sweep", "e.yaml", "--set", "plots=[{x: seed, y: time}]"}, "no column 'time'"},
@@ -94,6 +93,17 @@ TEST_F(Cli, BadArgumentsGetExit2) {
     EXPECT_THAT(result.errors, HasSubstr(message));
   }
   EXPECT_THAT(files(""), ElementsAre(Key("c.yaml"), Key("e.yaml")));
+}
+
+TEST_F(Cli, ASetUpLargerThanTheHostGetsExit2) {
+  if (sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) >= 1024 * kGiB) GTEST_SKIP() << "this host holds any heap";
+  write("c.yaml", "workload: gcbench\nheap.size: 1TiB");
+  write("e.yaml", "workload: gcbench\nsweep: {heap.size: [64MiB, 1TiB]}");
+  for (const ProgramRun& result : {farheap({"run", "c.yaml"}), farheap({"sweep", "e.yaml"})}) {
+    EXPECT_EQ(result.status, 2);
+    EXPECT_THAT(result.errors, ContainsRegex("yaml:2: heap.size: this set-up may need .* of host memory"));
+  }
+  EXPECT_FALSE(has("out"));
 }
 
 TEST_F(Cli, AnchorsAndMergesWork) {
