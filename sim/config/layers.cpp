@@ -72,7 +72,9 @@ void Layers::descend(const std::string& path, const std::string& key, const Tree
 
 void Layers::enter(const std::string& path, const Tree& value, Source source) {
   const Section* section = find_section(path);
-  if (section != nullptr && !section->bare_key.empty() && (value.is_scalar() || value.is_list())) {
+  if (section != nullptr && !section->bare_key.empty() && !value.is_map()) {
+    // A name that went missing, as in `--set collector=$UNSET`, must not pass for the default.
+    if (value.is_null()) throw InputError(value.where, path + ": has no value; write a name, or a map such as {}");
     return descend(path, section->bare_key, value, source);
   }
   expect_map(value, path + ":");

@@ -141,6 +141,9 @@ std::string explain(const YAML::Exception& error, const std::string& text) {
   std::string line;
   for (int number = 0; number <= error.mark.line; ++number) std::getline(lines, line);
   if (line.find('\t') < line.find_first_not_of(" \t")) return "indent with spaces, not tabs";
+  if (line.starts_with("```")) return "remove the Markdown fence";
+  if (text.find("\u00a0") != std::string::npos)
+    return error.msg + "; the file has no-break spaces, which are not spaces";
   if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) return "a quote is opened and never closed";
   return error.msg;
 }

@@ -49,6 +49,7 @@ TEST_F(Cli, BadInputGetsExit2WithPlaceAndCauseAndWritesNothing) {
       {"heap: {size: 1g}\nheap.size: 2g", "c.yaml:3: heap.size: repeated key"},
       {"collector: {threads: 0}", "c.yaml:2: collector.threads: '0' is out of range"},
       {"machine.tiers.dram:\n  read_latency: 80", "c.yaml:3: machine.tiers.dram.read_latency: '80' has no unit"},
+      {"machine:", "c.yaml:2: machine: has no value"},
       {"heap.size: [1g, 2g]", "c.yaml:2: heap.size: takes one value"},
       {"base: missing.yaml", "c.yaml:2: missing.yaml: cannot be read"},
       {"heap.size: 1GiB\nmachine.tiers.dram.capacity: 64MiB", "c.yaml:3: machine.tiers.dram.capacity:"},
@@ -96,7 +97,8 @@ TEST_F(Cli, BadArgumentsGetExit2) {
 }
 
 TEST_F(Cli, ASetUpLargerThanTheHostGetsExit2) {
-  if (sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) >= 1024 * kGiB) GTEST_SKIP() << "this host holds any heap";
+  if (static_cast<Bytes>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) >= 1024 * kGiB)
+    GTEST_SKIP() << "this host holds any heap";
   write("c.yaml", "workload: gcbench\nheap.size: 1TiB");
   write("e.yaml", "workload: gcbench\nsweep: {heap.size: [64MiB, 1TiB]}");
   for (const ProgramRun& result : {farheap({"run", "c.yaml"}), farheap({"sweep", "e.yaml"})}) {

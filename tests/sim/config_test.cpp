@@ -48,6 +48,7 @@ TEST(Yaml, RefusesWhatWouldBeLostOrEndless) {
       {"a: &a [*a]", "f:1: this alias stands inside its own anchor"},
       {"a: \"open\nb: 2\n", "never closed"},
       {"a:\n\tb: 2\n", "f:2: not valid YAML: indent with spaces"},
+      {"a:\u00a01\nb: 2\n", "no-break spaces"},
       {"a: {<<: 1}", "takes a map"},
       {",", "stray comma"},
       {std::string(100000, '['), "nest deeper"},
