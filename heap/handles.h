@@ -8,6 +8,11 @@
 
 namespace farheap {
 
+// GCC 12 warns of a local's address being stored, although the destructor takes it out again.
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 12
+#pragma GCC diagnostic ignored "-Wdangling-pointer"
+#endif
+
 /// A local variable of the simulated program. Handles of one thread end in the reverse order of their making.
 class Handle {
  public:

@@ -16,6 +16,8 @@ target_link_libraries(farheap_test_support PUBLIC farheap_base)
 target_compile_definitions(farheap_test_support PRIVATE FARHEAP_PROGRAM="${PROJECT_BINARY_DIR}/farheap")
 
 farheap_tests(base farheap_base)
+farheap_tests(tiers farheap_tiers)
+farheap_tests(heap farheap_heap Boost::context)
 farheap_tests(report farheap_report farheap_test_support)
 farheap_tests(sim farheap_sim farheap_test_support)
 farheap_tests(cli farheap_test_support)
