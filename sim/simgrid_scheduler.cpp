@@ -19,7 +19,7 @@ namespace {
 namespace sg = simgrid::s4u;
 
 /// Below this load a channel serves every quantum within the quantum's own time, so it needs no activity.
-constexpr double kContendedLoad = 0.8;
+constexpr double kContendedLoad = 0.7;
 
 }  // namespace
 
@@ -51,7 +51,8 @@ struct SimGridScheduler::Actor {
   std::vector<Pending> pending{};
 };
 
-SimGridScheduler::SimGridScheduler(Machine& machine, std::uint64_t quantum) : Scheduler(quantum), machine_(machine) {}
+SimGridScheduler::SimGridScheduler(Machine& machine, std::uint64_t quantum)
+    : Scheduler(quantum), machine_(machine), contended_until_(machine.channels.size()) {}
 
 SimGridScheduler::~SimGridScheduler() = default;
 
@@ -226,7 +227,13 @@ void SimGridScheduler::advance(ThreadContext& thread) {
 
 void SimGridScheduler::serve(Actor& actor, const Processor& processor) {
   for (const Leg& leg : actor.bill.legs) {
-    if (leg.load < kContendedLoad || leg.reading + leg.writing == 0) continue;
+    if (leg.reading + leg.writing == 0) continue;
+    // Threads in step all end their quanta at one instant, so a low load counts only once it has lasted.
+    Seconds& contended_until = contended_until_[leg.channel];
+    if (leg.load >= kContendedLoad) {
+      contended_until = std::max(contended_until, now() + 2 * leg.load * actor.bill.duration);
+    }
+    if (now() >= contended_until) continue;
     const sg::ExecPtr service = sg::Exec::init()
                                     ->set_flops_amount((leg.reading + leg.writing) * Platform::kChannelSpeed)
                                     ->set_host(platform_->channel(leg.channel));

@@ -60,6 +60,7 @@ class SimGridScheduler : public Scheduler {
   std::unique_ptr<Platform> platform_;
   std::vector<std::unique_ptr<Actor>> actors_;
   std::map<const Processor*, Cores> cores_;  // Only looked up, never iterated.
+  std::vector<Seconds> contended_until_;     // By channel.
   // Every SimGrid call lets other actors run, so starts and wake-ups wait until their caller blocks anyway.
   std::deque<ActorId> deferred_;
   ActorId current_ = 0;
