@@ -37,7 +37,14 @@ struct Parameter {
   std::string maximum;
   std::string help;
   std::vector<std::string> choices = {};
+  bool scales = false;
 };
+
+/// Marks a capacity, a generated input's size or a policy's interval: `scale` divides it.
+inline Parameter scaled(Parameter parameter) {
+  parameter.scales = true;
+  return parameter;
+}
 
 using Parameters = std::vector<Parameter>;
 

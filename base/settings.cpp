@@ -119,13 +119,13 @@ void Settings::fill(std::string_view key, const std::string& text) {
 bool Settings::has(std::string_view key) const { return !is_open(entry(key).parameter, text(key)); }
 
 std::uint64_t Settings::integer(std::string_view key) const {
-  const Cell value = cell(key);
+  const Cell value = scaled_cell(key);
   if (const auto* whole = std::get_if<std::uint64_t>(&value)) return *whole;
   throw std::logic_error(fmt::format("{} holds '{}', which is no whole number", full_key(key), text(key)));
 }
 
 double Settings::real(std::string_view key) const {
-  if (const auto number = number_in(cell(key))) return *number;
+  if (const auto number = number_in(scaled_cell(key))) return *number;
   throw std::logic_error(fmt::format("{} holds '{}', which is no number", full_key(key), text(key)));
 }
 
@@ -142,6 +142,19 @@ const std::string& Settings::text(std::string_view key) const { return entry(key
 
 Cell Settings::cell(std::string_view key) const {
   return has(key) ? parse_value(entry(key).parameter.kind, text(key)) : Cell();
+}
+
+Cell Settings::scaled_cell(std::string_view key) const {
+  const Parameter& parameter = entry(key).parameter;
+  Cell value = cell(key);
+  if (scale_ == 1 || !parameter.scales || !has(key) || is_share(text(key))) return value;
+  if (auto* whole = std::get_if<std::uint64_t>(&value)) *whole /= scale_;
+  if (auto* real = std::get_if<double>(&value)) *real /= static_cast<double>(scale_);
+  if (!parameter.minimum.empty() && value < parse_value(parameter.kind, parameter.minimum)) {
+    throw infeasible(
+        key, fmt::format("at scale {}, {} becomes less than the least, {}", scale_, text(key), parameter.minimum));
+  }
+  return value;
 }
 
 bool Settings::declares(std::string_view key) const { return find_entry(entries_, key) != entries_.end(); }

@@ -33,8 +33,13 @@ class Settings {
 
   /// Throws an InputError with place, key and cause for an unknown key or a bad or out-of-range value.
   void set(std::string_view key, const std::string& text, const Location& where = {});
-  /// Gives `key` this value if it is still `auto`, so that the saved config shows what ran.
+  /// Gives `key` this value if it is still `auto`, so that the saved config shows what ran. `text` is as a user
+  /// would write it: not yet divided by the scale.
   void fill(std::string_view key, const std::string& text);
+  /// From now on the numeric getters divide each `scaled` parameter by this, unless it holds a share. They throw
+  /// Infeasible where that leaves less than the parameter's least.
+  void set_scale(std::uint64_t scale) { scale_ = scale; }
+  std::uint64_t scale() const { return scale_; }
 
   /// False while the key is `auto` or unset.
   bool has(std::string_view key) const;
@@ -43,6 +48,7 @@ class Settings {
   double real(std::string_view key) const;
   bool boolean(std::string_view key) const;
   Bytes bytes(std::string_view key) const;
+  Bytes unscaled_bytes(std::string_view key) const { return std::get<Bytes>(cell(key)); }
   /// For `kBytesOrShare`: the size, or that share of `whole`.
   Bytes bytes_of(std::string_view key, Bytes whole) const;
   const std::string& text(std::string_view key) const;
@@ -64,8 +70,10 @@ class Settings {
 
  private:
   std::string full_key(std::string_view key) const;
+  Cell scaled_cell(std::string_view key) const;
 
   std::string path_;
+  std::uint64_t scale_ = 1;
   std::vector<Entry> entries_;
 };
 

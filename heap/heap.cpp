@@ -20,9 +20,17 @@ constexpr Bytes kCompressedReach = 32 * kGiB - kPageBytes;
 /// So that a collector's power-of-two regions are aligned too.
 Bytes alignment_for(Bytes heap_bytes) { return std::min(std::bit_floor(heap_bytes), 512 * kMiB); }
 
+std::optional<int> read_socket(const Settings& settings, const Server& server) {
+  if (!settings.has("socket")) return std::nullopt;
+  const auto socket = static_cast<int>(settings.integer("socket"));
+  if (socket < server.socket_count()) return socket;
+  throw settings.infeasible("socket", fmt::format("this machine's last socket is {}", server.socket_count() - 1));
+}
+
 Layout read_layout(Settings& settings, Range heap) {
-  settings.fill("compressed_refs", heap.size() <= kCompressedReach ? "true" : "false");
-  if (settings.boolean("compressed_refs") && heap.size() > kCompressedReach) {
+  const bool reachable = settings.unscaled_bytes("size") <= kCompressedReach;
+  settings.fill("compressed_refs", reachable ? "true" : "false");
+  if (settings.boolean("compressed_refs") && !reachable) {
     throw settings.infeasible("compressed_refs", "compressed references need a heap under 32GiB");
   }
   return {settings.boolean("compressed_refs"), settings.boolean("compressed_class_pointers"), heap.begin - kPageBytes};
@@ -32,12 +40,13 @@ Layout read_layout(Settings& settings, Range heap) {
 
 const Parameters& heap_parameters() {
   static const Parameters parameters{
-      {"size", Kind::kBytes, "1GiB", "256KiB", "1024GiB", "The heap of each CPU server, like -Xms and -Xmx"},
-      {"young", Kind::kBytesOrShare, kAuto, "32KiB", "1024GiB",
-       "The young generation, like -Xmn: a size or a share of the heap; auto is the collector's default"},
+      scaled({"size", Kind::kBytes, "1GiB", "256KiB", "1024GiB", "The heap of each CPU server, like -Xms and -Xmx"}),
+      scaled({"young", Kind::kBytesOrShare, kAuto, "32KiB", "1024GiB",
+              "The young generation, like -Xmn: a size or a share of the heap; auto is the collector's default"}),
       {"survivor_ratio", Kind::kInteger, "8", "1", "1024", "Eden's size as a multiple of one survivor space"},
       {"compressed_refs", Kind::kBoolean, kAuto, "", "", "4-byte references; auto is true for a heap under 32GiB"},
       {"compressed_class_pointers", Kind::kBoolean, "true", "", "", "12-byte object headers instead of 16"},
+      {"socket", Kind::kInteger, kAuto, "0", "7", "The socket that all threads run on; auto deals them out in turn"},
       {"overhead_limit", Kind::kBoolean, "true", "", "", "End a thrashing run as out of memory, as HotSpot does"},
       {"verify", Kind::kBoolean, "false", "", "", "Check the whole heap around each collection, in no simulated time"},
       {"stress", Kind::kInteger, "0", "0", "", "Also collect after every N allocations; 0 is never"},
@@ -45,11 +54,10 @@ const Parameters& heap_parameters() {
   return parameters;
 }
 
-Heap::Heap(Server& server, Scheduler& scheduler, Settings& settings, Settings& collector_settings,
-           std::optional<int> socket)
+Heap::Heap(Server& server, Scheduler& scheduler, Settings& settings, Settings& collector_settings)
     : server_(server),
       scheduler_(scheduler),
-      socket_(socket),
+      socket_(read_socket(settings, server)),
       memory_(server, settings.bytes("size"), alignment_for(settings.bytes("size"))),
       layout_(read_layout(settings, memory_.range())),
       classes_(layout_),

@@ -35,9 +35,8 @@ struct HeapTotals {
 /// One managed heap on one CPU server: its memory, classes, threads, roots and collector, and the pause driver.
 class Heap {
  public:
-  /// Reserves memory and checks the settings. With a `socket`, all its threads run there; otherwise they take turns.
-  Heap(Server& server, Scheduler& scheduler, Settings& settings, Settings& collector_settings,
-       std::optional<int> socket = std::nullopt);
+  /// Reserves memory and checks the settings.
+  Heap(Server& server, Scheduler& scheduler, Settings& settings, Settings& collector_settings);
   ~Heap();
 
   /// On an actor, once the machine has started.

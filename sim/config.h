@@ -7,7 +7,7 @@
 
 namespace farheap {
 
-/// The keys at the top of a config that hold one value: `seed` and `quantum`.
+/// The keys at the top of a config that hold one value: `seed`, `scale` and `quantum`.
 const Parameters& run_parameters();
 
 /// A checked config: all that one run depends on.

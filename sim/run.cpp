@@ -39,7 +39,7 @@ Row summary_row(const Config& config, const RunResult& result) {
   Row row = summarize(result, config.machine.cpu.integer("servers"));
   row["machine"] = config.machine_name;
   row["persistence"] = "none";
-  row["scale"] = std::uint64_t{1};
+  row["scale"] = config.run.cell("scale");
   row["seed"] = config.run.cell("seed");
   Config readable = config;
   for (const Section& section : sections()) {

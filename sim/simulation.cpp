@@ -6,6 +6,7 @@
 
 #include "heap/heap.h"
 #include "heap/verifier.h"
+#include "sim/config/schema.h"
 #include "sim/hardware_figures.h"
 #include "sim/simgrid_scheduler.h"
 #include "sim/timeline.h"
@@ -51,6 +52,20 @@ void report_gc_time(const Machine& machine, RunResult& result) {
   if (machine.memory_server_count() > 0) result.figures["remote_gc_cpu_s"] = remote;
 }
 
+Config with_scale(Config config) {
+  const std::uint64_t scale = config.run.integer("scale");
+  for (const Section& section : sections()) {
+    if (section.in != nullptr) section.in(config).set_scale(scale);
+  }
+  for (Settings& tier : config.machine.tiers) tier.set_scale(scale);
+  if (config.machine.memory_servers) config.machine.memory_servers->set_scale(scale);
+  for (const Settings::Entry& entry : config.workload.entries()) {
+    if (scale == 1 || entry.parameter.kind != Kind::kPath || !config.workload.has(entry.parameter.name)) continue;
+    throw config.run.infeasible("scale", fmt::format("the file in workload.{} cannot be scaled", entry.parameter.name));
+  }
+  return config;
+}
+
 template <typename Step>
 void record_failure(RunResult& result, Step step) {
   try {
@@ -66,6 +81,8 @@ void record_failure(RunResult& result, Step step) {
 const Parameters& run_parameters() {
   static const Parameters parameters{
       {"seed", Kind::kInteger, "1", "0", "", "Seeds the workload's random choices"},
+      {"scale", Kind::kInteger, "1", "1", "65536",
+       "Runs at 1/N of the stated size: divides capacities, caches, generated inputs and policy intervals"},
       {"quantum", Kind::kInteger, "8000", "16", "100000000",
        "Memory accesses that a thread runs before others get their turn; shorter is more exact and slower"},
   };
@@ -74,7 +91,7 @@ const Parameters& run_parameters() {
 
 struct Simulation::Parts {
   explicit Parts(Config checked)
-      : config(std::move(checked)),
+      : config(with_scale(std::move(checked))),
         machine(config.machine, config.placement),
         scheduler(machine, config.run.integer("quantum")),
         environment{machine, scheduler, {}, config.run.integer("seed")} {

@@ -14,9 +14,8 @@ Parameters joined(Parameters first, const Parameters& second) {
 }
 
 Bytes power_of_two(const Settings& settings, const char* key) {
-  const Bytes bytes = settings.bytes(key);
-  if (!std::has_single_bit(bytes)) throw settings.infeasible(key, "must be a power of two");
-  return bytes;
+  if (!std::has_single_bit(settings.unscaled_bytes(key))) throw settings.infeasible(key, "must be a power of two");
+  return std::bit_floor(settings.bytes(key));
 }
 
 Crowding read_crowding(const Settings& settings, const char* floor) {
@@ -52,11 +51,11 @@ const Parameters& device_parameters() {
 }
 
 const Parameters& tier_parameters() {
-  static const Parameters parameters =
-      joined({{"device", Kind::kText, "ddr4", "", "", "A device preset, or the path of a device file"},
-              {"capacity", Kind::kBytesOrShare, kAuto, "4KiB", "1024TiB",
-               "A size, or a share of the heap with its side tables and off-heap pages; auto holds whatever it must"}},
-             device_parameters());
+  static const Parameters parameters = joined(
+      {{"device", Kind::kText, "ddr4", "", "", "A device preset, or the path of a device file"},
+       scaled({"capacity", Kind::kBytesOrShare, kAuto, "4KiB", "1024TiB",
+               "A size, or a share of the heap with its side tables and off-heap pages; auto holds whatever it must"})},
+      device_parameters());
   return parameters;
 }
 
@@ -65,7 +64,7 @@ const Parameters& memory_server_parameters() {
       joined({{"count", Kind::kInteger, "2", "1", "64", "Memory servers"},
               {"cores", Kind::kInteger, "2", "1", "1024", "Cores of each"},
               {"frequency", Kind::kFrequency, "1.2GHz", "10MHz", "100GHz", "Their clock rate"},
-              {"llc", Kind::kBytes, "20MiB", "64KiB", "4GiB", "Last-level cache of each"}},
+              scaled({"llc", Kind::kBytes, "20MiB", "64KiB", "4GiB", "Last-level cache of each"})},
              tier_parameters());
   return parameters;
 }
@@ -76,9 +75,9 @@ const Parameters& cpu_parameters() {
       {"sockets", Kind::kInteger, "1", "1", "8", "Sockets of each server; every tier is split evenly among them"},
       {"cores", Kind::kInteger, "24", "1", "1024", "Cores of each socket"},
       {"frequency", Kind::kFrequency, "2.4GHz", "10MHz", "100GHz", "Clock rate"},
-      {"core_cache", Kind::kBytes, "1MiB", "4KiB", "16MiB",
-       "Each core's own cache: a power of two, of which at most a quarter of llc is used"},
-      {"llc", Kind::kBytes, "36608KiB", "64KiB", "4GiB", "Last-level cache of each socket"},
+      scaled({"core_cache", Kind::kBytes, "1MiB", "4KiB", "16MiB",
+              "Each core's own cache: a power of two, of which at most a quarter of llc is used"}),
+      scaled({"llc", Kind::kBytes, "36608KiB", "64KiB", "4GiB", "Last-level cache of each socket"}),
       {"llc_latency", Kind::kSeconds, "20ns", "0ns", "1ms", "Latency of a load that hits the last-level cache"},
       {"independent_lines", Kind::kReal, "10", "1", "1000", "Misses that a core overlaps: stores and prefetches"},
       {"streamed_lines", Kind::kReal, "10", "1", "1000", "Lines that a core has in flight in a sequential stream"},

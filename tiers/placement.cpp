@@ -55,7 +55,8 @@ class Bind : public FirstTouch {
 
 class Interleave : public Placement {
  public:
-  explicit Interleave(const Settings& settings) : chunk_pages_(settings.bytes("chunk") / kPageBytes) {}
+  explicit Interleave(const Settings& settings)
+      : chunk_pages_(std::max<Bytes>(1, settings.bytes("chunk") / settings.scale() / kPageBytes)) {}
 
   std::optional<std::size_t> choose(const std::vector<Node>& nodes, PageNumber page, int /*socket*/) override {
     for (std::size_t tried = 0; tried < nodes.size(); ++tried) {
@@ -87,7 +88,8 @@ const std::vector<Choice<PlacementFactory>>& placement_choices() {
        }},
       {"interleave",
        "Pages go to every tier and socket in turn; a full one is passed over",
-       {{"chunk", Kind::kBytes, "4KiB", "4KiB", "1024GiB", "How much goes to one node before the next takes over"}},
+       {{"chunk", Kind::kBytes, "4KiB", "4KiB", "1024GiB",
+         "How much goes to one node before the next takes over; scale divides it, down to a page"}},
        [](Settings& settings, const std::vector<Node>&) -> Made { return std::make_unique<Interleave>(settings); }},
   };
   return choices;

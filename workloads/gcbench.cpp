@@ -1,6 +1,8 @@
 // Binary trees of many lifetimes beside a long-lived tree and array, after Ellis, Kovac and Boehm's GCBench.
 // It allocates exactly what GcBench.java does.
 
+#include <bit>
+
 #include "base/settings.h"
 #include "heap/handles.h"
 #include "heap/heap.h"
@@ -15,11 +17,21 @@ constexpr Site kArraySite{2};
 
 std::uint64_t tree_size(int depth) { return (std::uint64_t{2} << depth) - 1; }
 
+/// Each doubling of the scale takes one level off the trees.
+int read_depth(const Settings& settings) {
+  const int depth = static_cast<int>(settings.integer("depth")) - std::countr_zero(settings.scale());
+  if (!std::has_single_bit(settings.scale()) || depth < 0) {
+    throw settings.infeasible("depth", "trees can be scaled only by a power of two, up to 2 to the power of depth");
+  }
+  return depth;
+}
+
 class GcBench : public Workload {
  public:
   GcBench(const Environment& environment, Settings& settings)
       : heap_(environment.only_heap()),
-        depth_(static_cast<int>(settings.integer("depth"))),
+        depth_(read_depth(settings)),
+        array_length_(static_cast<std::uint32_t>(kArrayLength / settings.scale())),
         rounds_(settings.integer("rounds")),
         node_(heap_.classes().define(
             "Node", {{"left", Type::kReference}, {"right", Type::kReference}, {"i", Type::kInt}, {"j", Type::kInt}})),
@@ -83,8 +95,8 @@ class GcBench : public Workload {
 
   void build_long_lived_data(Mutator& m) {
     build_top_down(m, depth_, long_lived_tree_);
-    long_lived_array_.set(m, m.allocate_array(heap_.classes().array_of(Type::kDouble), kArrayLength, kArraySite));
-    for (std::uint32_t k = 0; k < kArrayLength / 2; ++k) {
+    long_lived_array_.set(m, m.allocate_array(heap_.classes().array_of(Type::kDouble), array_length_, kArraySite));
+    for (std::uint32_t k = 0; k < array_length_ / 2; ++k) {
       m.count(Op::kArithmetic, 4);
       m.set_element(long_lived_array_.get(m), k, 1.0 / (k + 1));
       m.poll();
@@ -115,7 +127,7 @@ class GcBench : public Workload {
 
   std::uint64_t sum_long_lived_data(Mutator& m) {
     std::uint64_t sum = sum_tree(m, kFoldStart, long_lived_tree_.get(m));
-    for (std::uint32_t k = 0; k < kArrayLength; ++k) {
+    for (std::uint32_t k = 0; k < array_length_; ++k) {
       m.count(Op::kHash);
       sum = fold(sum, m.element<std::uint64_t>(long_lived_array_.get(m), k));
       m.poll();
@@ -125,6 +137,7 @@ class GcBench : public Workload {
 
   Heap& heap_;
   int depth_;
+  std::uint32_t array_length_;
   std::uint64_t rounds_;
   const Class& node_;
   std::uint32_t left_;

@@ -99,12 +99,13 @@ class LruChurn : public Workload {
 }  // namespace
 
 WorkloadChoice lru_churn_choice() {
-  return {
-      "lru-churn",
-      "Reads and replaces the entries of a long-lived table, some far more often than others",
-      {{"slots", Kind::kInteger, "200000", "1", "2147483647", "Entries in the table; each keeps about 191 bytes live"},
-       {"operations", Kind::kInteger, "10000000", "0", "", "A quarter of them replace an entry; the rest read one"}},
-      make_workload<LruChurn>};
+  return {"lru-churn",
+          "Reads and replaces the entries of a long-lived table, some far more often than others",
+          {scaled({"slots", Kind::kInteger, "200000", "1", "2147483647",
+                   "Entries in the table; each keeps about 191 bytes live"}),
+           scaled({"operations", Kind::kInteger, "10000000", "0", "",
+                   "A quarter of them replace an entry; the rest read one"})},
+          make_workload<LruChurn>};
 }
 
 }  // namespace farheap

@@ -171,7 +171,7 @@ WorkloadChoice memory_probe_choice() {
             "Dependent loads in random order; streams of reads; of non-temporal writes; or of ordinary stores",
             {"chase", "read", "write", "store"}},
            {"threads", Kind::kInteger, "1", "1", "1024", "Threads, each on its own slice"},
-           {"size", Kind::kBytes, "256MiB", "4KiB", "1024GiB", "The memory that all threads cover together"},
+           scaled({"size", Kind::kBytes, "256MiB", "4KiB", "1024GiB", "The memory that all threads cover together"}),
            {"block", Kind::kBytes, "64B", "64B", "1GiB",
             "A chase loads once from each block, and a random stream covers one at a time; a power of two"},
            {"order", Kind::kChoice, "sequential", "", "", "The order of a stream's blocks", {"sequential", "random"}}},
