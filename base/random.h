@@ -30,6 +30,8 @@ class Random {
  public:
   explicit Random(std::uint64_t seed) : state_(seed) {}
   std::uint64_t next() { return mix(state_ += kGoldenGamma); }
+  /// What `next` will return after it has been called `skipped` times more.
+  std::uint64_t ahead(std::uint64_t skipped) const { return draw(state_, skipped); }
   std::uint64_t below(std::uint64_t n) { return uniform(next(), n); }
 
  private:

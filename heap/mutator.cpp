@@ -169,13 +169,6 @@ std::uint32_t Mutator::identity_hash(Ref object) {
   return mark.hash();
 }
 
-std::uint32_t Mutator::unmodelled_length(Ref array) const {
-  std::uint32_t length = 0;
-  const std::byte* object = heap_.machine().addresses().bytes() + address_of(array);
-  std::memcpy(&length, object + memory.layout().header_bytes(), sizeof length);
-  return length;
-}
-
 void Mutator::before_reference_store(Address object, Address slot) {
   count(Op::kBarrier);
   barriers_.notify(Barrier::kBeforeReferenceStore,

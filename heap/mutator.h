@@ -169,7 +169,9 @@ class Mutator {
     assert(index < unmodelled_length(array));
     return memory.layout().array_header_bytes() + index * element_bytes;
   }
-  std::uint32_t unmodelled_length(Ref array) const;
+  std::uint32_t unmodelled_length(Ref array) const {
+    return memory.peek<std::uint32_t>(address_of(array) + memory.layout().header_bytes());
+  }
   void pass_yield_point() {
 #ifndef NDEBUG
     ++yield_points_;

@@ -38,6 +38,12 @@ class ObjectAccess : public Context {
     this->store(slot, object);
   }
 
+  /// Outside the model, and so only for `warm_host` and for checks.
+  Address peek_reference(Address slot) const {
+    if (layout_.compressed_refs) return layout_.expand(this->template peek<std::uint32_t>(slot));
+    return this->template peek<Address>(slot);
+  }
+
   MarkWord mark_of(Address object) { return this->template load<MarkWord>(object); }
   const Class& class_of(Address object) {
     return classes_[this->template load<std::uint32_t>(object + Layout::kClassOffset)];

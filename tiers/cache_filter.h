@@ -9,21 +9,30 @@
 namespace farheap {
 
 /// A core's own cache, direct-mapped. It only filters: a line is dirty in the last-level cache from its first store.
+/// A tag is the line's page number, and below it a bit that says whether the line may be written.
 class CacheFilter {
  public:
-  /// `capacity` is a power of two, and at least a page, so that a line's page number is enough of a tag.
+  /// `capacity` is a power of two, and at least a page.
   explicit CacheFilter(Bytes capacity) : tags_(capacity / kLineBytes), mask_(tags_.size() - 1) {}
 
-  bool can_read(LineNumber line) const { return tags_[line & mask_] / 2 == page_of_line(line); }
-  bool can_write(LineNumber line) const { return tags_[line & mask_] == tag(line, true); }
-  void fill(LineNumber line, bool writable) { tags_[line & mask_] = tag(line, writable); }
+  static std::uint32_t tag(LineNumber line, bool writable) { return page_of_line(line) * 2 + (writable ? 1 : 0); }
+  static bool same_line(std::uint32_t tag, std::uint32_t other) { return (tag ^ other) <= 1; }
+
+  bool can_read_at(Address address) const { return same_line(tags_[address / kLineBytes & mask_], rough_tag(address)); }
+  bool can_write_at(Address address) const { return tags_[address / kLineBytes & mask_] == (rough_tag(address) | 1); }
+  bool can_read(LineNumber line) const { return can_read_at(line * kLineBytes); }
+  bool can_write(LineNumber line) const { return can_write_at(line * kLineBytes); }
+
+  /// The tags of this line and the rest of its page.
+  std::uint32_t* tags_from(LineNumber line) { return &tags_[line & mask_]; }
   void drop(LineNumber line) {
-    if (can_read(line)) tags_[line & mask_] = 0;
+    if (can_read(line)) *tags_from(line) = 0;
   }
   void clear() { std::fill(tags_.begin(), tags_.end(), 0); }
 
  private:
-  static std::uint32_t tag(LineNumber line, bool writable) { return page_of_line(line) * 2 + (writable ? 1 : 0); }
+  /// Its lowest bit means nothing.
+  static std::uint32_t rough_tag(Address address) { return static_cast<std::uint32_t>(address / (kPageBytes / 2)); }
 
   std::vector<std::uint32_t> tags_;
   std::uint64_t mask_;

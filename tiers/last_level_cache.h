@@ -29,19 +29,9 @@ class LastLevelCache {
         storage_(set_count_ * sizeof(Set)),
         sets_(storage_.data<Set>()) {}
 
-  [[gnu::always_inline]] Outcome access(LineNumber line, bool write) {
-    const auto [index, tag] = locate(line);
-    Set& set = sets_[index];
-    const unsigned way = set.find(tag);
-    const std::uint32_t dirty = write ? kDirty : 0;
-    if (way != kWays) {
-      set.move_to_front(way, set.tags[way] | dirty);
-      return {true, 0};
-    }
-    const std::uint32_t victim = set.tags[kWays - 1];
-    set.move_to_front(kWays - 1, tag | dirty);
-    return {false, (victim & kDirty) != 0 ? (victim / 2 - 1) * set_count_ + index : 0};
-  }
+  /// Steps through neighbouring lines without working out each one's set anew.
+  class Cursor;
+  Cursor at(LineNumber line) const;
 
   /// Forgets the line, and says whether it was dirty.
   bool drop(LineNumber line) {
@@ -86,15 +76,16 @@ class LastLevelCache {
     }
 
     [[gnu::always_inline]] void move_to_front(unsigned way, std::uint32_t tag) {
-      const __m128i last_moved = _mm_set1_epi32(static_cast<int>(way));
+      // A window into this has ones in the ways that move.
+      alignas(64) static constexpr std::int32_t kMoves[2 * kWays] = {-1, -1, -1, -1, -1, -1, -1, -1,
+                                                                     -1, -1, -1, -1, -1, -1, -1, -1};
+      const auto* moves = reinterpret_cast<const __m128i*>(kMoves + kWays - 1 - way);
       __m128i carried = _mm_cvtsi32_si128(static_cast<int>(tag));
 #pragma GCC unroll 4
       for (int quad = 0; quad < 4; ++quad) {
         const __m128i old = quads()[quad];
         const __m128i moved = _mm_or_si128(_mm_slli_si128(old, 4), carried);
-        const int first = 4 * quad;
-        const __m128i stays = _mm_cmpgt_epi32(_mm_setr_epi32(first, first + 1, first + 2, first + 3), last_moved);
-        quads()[quad] = _mm_or_si128(_mm_and_si128(stays, old), _mm_andnot_si128(stays, moved));
+        quads()[quad] = _mm_xor_si128(old, _mm_and_si128(_mm_xor_si128(old, moved), _mm_loadu_si128(moves + quad)));
         carried = _mm_srli_si128(old, 12);
       }
     }
@@ -128,5 +119,34 @@ class LastLevelCache {
   HostPages storage_;
   Set* sets_;
 };
+
+class LastLevelCache::Cursor {
+ public:
+  Cursor(const LastLevelCache& cache, Place place) : sets_(cache.sets_), set_count_(cache.set_count_), place_(place) {}
+
+  [[gnu::always_inline]] Outcome access(bool write) {
+    Set& set = sets_[place_.index];
+    const unsigned way = set.find(place_.tag);
+    if (way != kWays) {
+      set.move_to_front(way, write ? place_.tag | kDirty : set.tags[way]);
+      return {true, 0};
+    }
+    const std::uint32_t victim = set.tags[kWays - 1];
+    set.move_to_front(kWays - 1, write ? place_.tag | kDirty : place_.tag);
+    return {false, (victim & kDirty) != 0 ? (victim / 2 - 1) * set_count_ + place_.index : 0};
+  }
+
+  void warm_host() const { __builtin_prefetch(sets_ + place_.index); }
+  void next() {
+    if (++place_.index == set_count_) place_ = {0, place_.tag + 2};
+  }
+
+ private:
+  Set* sets_;
+  std::uint64_t set_count_;
+  Place place_;
+};
+
+inline LastLevelCache::Cursor LastLevelCache::at(LineNumber line) const { return {*this, locate(line)}; }
 
 }  // namespace farheap

@@ -18,14 +18,14 @@ class Pager {
  public:
   explicit Pager(Server& server);
 
-  /// Called for each line that misses a core's cache, before the access.
-  [[gnu::always_inline]] void touch(ThreadContext& thread, LineNumber line, bool write) {
+  /// Called for neighbouring lines of one page that miss a core's cache, before the access.
+  [[gnu::always_inline]] void touch(ThreadContext& thread, LineNumber line, unsigned count, bool write) {
     Page& page = pages_[page_of_line(line)];
     const std::uint8_t needed = kMapped | kUsed | (write ? kDirty : 0);
     if ((page.flags & needed) != needed || page.arrival > thread.reached_time_) [[unlikely]] {
       trap(thread, page_of_line(line), write);
     }
-    page.lines |= std::uint64_t{1} << line % kLinesPerPage;
+    page.lines |= ~std::uint64_t{0} >> (kLinesPerPage - count) << line % kLinesPerPage;
     page.sharers |= thread.sharer_bit_;
   }
 

@@ -51,63 +51,85 @@ std::size_t ThreadContext::place(PageNumber page) {
 }
 
 template <bool kWrite>
-[[gnu::always_inline]] inline void ThreadContext::miss(LineNumber line, LineNumber previous, Overlap overlap) {
-  if (pager_ != nullptr) pager_->touch(*this, line, kWrite);
-  if (kWrite && has_other_sockets_) take_from_other_sockets(line);
-  // A store to a line that the core has already read fetches nothing; it only makes the line dirty.
-  const bool fetches = !kWrite || !filter_.can_read(line);
-  filter_.fill(line, kWrite);
-  const LastLevelCache::Outcome outcome = cache_.access(line, kWrite);
-  if (outcome.written_back != 0) ++ledger.nodes[node_of(outcome.written_back)].write_backs;
-  if (!fetches) return;
-  if (outcome.hit) {
-    ++ledger.cache_hits[overlap];
-    miss_work_ += kWorkPerHit[overlap];
-    return;
+[[gnu::always_inline]] inline void ThreadContext::miss(LineNumber first, unsigned count, LineNumber previous,
+                                                       Overlap overlap) {
+  if (pager_ != nullptr) pager_->touch(*this, first, count, kWrite);
+  if (kWrite && has_other_sockets_) take_from_other_sockets(first, count);
+  const std::size_t node = node_of(first);
+  const unsigned unit_shift = unit_shifts_[node];
+  LastLevelCache::Cursor cache = cache_.at(first);
+  std::uint32_t* const tags = filter_.tags_from(first);
+  const std::uint32_t tag = CacheFilter::tag(first, kWrite);
+  std::uint64_t hits = 0;
+  std::uint64_t misses = 0;
+  std::uint64_t units = 0;
+  for (unsigned step = 0; step < count; ++step, cache.next()) {
+    // A store to a line that the core has already read fetches nothing; it only makes the line dirty.
+    const bool held = CacheFilter::same_line(tags[step], tag);
+    if (held && tags[step] >= tag) continue;
+    tags[step] = tag;
+    const LastLevelCache::Outcome outcome = cache.access(kWrite);
+    if (outcome.written_back != 0) ++ledger.nodes[node_of(outcome.written_back)].write_backs;
+    if (held) continue;
+    if (outcome.hit) {
+      ++hits;
+      continue;
+    }
+    const LineNumber line = first + step;
+    const LineNumber before = step == 0 ? previous : line - 1;
+    ++misses;
+    units += ((line ^ before) >> unit_shift) != 0 || line == before ? 1 : 0;
   }
-  const std::size_t node = node_of(line);
-  ++ledger.nodes[node].misses[overlap];
-  ledger.nodes[node].units_read += ((line ^ previous) >> unit_shifts_[node]) != 0 || line == previous ? 1 : 0;
-  miss_work_ += kWorkPerMiss[overlap];
+  ledger.cache_hits[overlap] += hits;
+  ledger.nodes[node].misses[overlap] += misses;
+  ledger.nodes[node].units_read += units;
+  miss_work_ += hits * kWorkPerHit[overlap] + misses * kWorkPerMiss[overlap];
 }
 
-void ThreadContext::read_miss(LineNumber line) {
+template <bool kWrite>
+[[gnu::always_inline]] inline void ThreadContext::miss(LineNumber line, Overlap unless_streamed) {
+  // The host fetches the real bytes while the model works.
+  __builtin_prefetch(arena_ + line * kLineBytes, kWrite ? 1 : 0);
   const LineNumber previous = streams_.exchange(line);
-  miss<false>(line, previous, StreamDetector::follows(line, previous) ? kStreamed : kDependent);
+  miss<kWrite>(line, 1, previous, StreamDetector::follows(line, previous) ? kStreamed : unless_streamed);
 }
 
-void ThreadContext::write_miss(LineNumber line) {
-  const LineNumber previous = streams_.exchange(line);
-  miss<true>(line, previous, StreamDetector::follows(line, previous) ? kStreamed : kIndependent);
+void ThreadContext::warm_host(Address address) const {
+  __builtin_prefetch(arena_ + address);
+  cache_.at(address / kLineBytes).warm_host();
 }
+
+void ThreadContext::read_miss(LineNumber line) { miss<false>(line, kDependent); }
+
+void ThreadContext::write_miss(LineNumber line) { miss<true>(line, kIndependent); }
 
 void ThreadContext::prefetch_miss(LineNumber line) {
-  if (pager_ != nullptr && !pager_->is_mapped(*this, page_of_line(line))) return;
-  __builtin_prefetch(arena_ + line * kLineBytes);
-  const LineNumber previous = streams_.exchange(line);
-  miss<false>(line, previous, StreamDetector::follows(line, previous) ? kStreamed : kIndependent);
+  if (pager_ == nullptr || pager_->is_mapped(*this, page_of_line(line))) miss<false>(line, kIndependent);
 }
 
 template <bool kWrite>
 void ThreadContext::touch_lines(LineNumber first, LineNumber last) {
   const auto cached = [this](LineNumber line) { return kWrite ? filter_.can_write(line) : filter_.can_read(line); };
   if (!cached(first)) kWrite ? write_miss(first) : read_miss(first);
-  LineNumber last_missed = 0;
-  for (LineNumber line = first + 1; line <= last; ++line) {
-    if (cached(line)) continue;
-    miss<kWrite>(line, line - 1, kStreamed);
-    last_missed = line;
+  LineNumber line = first + 1;
+  while (line <= last && cached(line)) ++line;
+  if (line > last) return;
+  while (line <= last) {
+    const LineNumber end = std::min(last, line | (kLinesPerPage - 1)) + 1;
+    miss<kWrite>(line, static_cast<unsigned>(end - line), line - 1, kStreamed);
+    line = end;
   }
-  if (last_missed != 0) streams_.exchange(last_missed);
+  streams_.exchange(last);
 }
 
 template void ThreadContext::touch_lines<false>(LineNumber, LineNumber);
 template void ThreadContext::touch_lines<true>(LineNumber, LineNumber);
 
-void ThreadContext::take_from_other_sockets(LineNumber line) {
+void ThreadContext::take_from_other_sockets(LineNumber first, unsigned count) {
   const Server& server = *processor_.server;
   for (int socket = 0; socket < server.socket_count(); ++socket) {
-    if (socket != processor_.socket) server.socket(socket).cache.drop(line);
+    if (socket == processor_.socket) continue;
+    for (LineNumber line = first; line < first + count; ++line) server.socket(socket).cache.drop(line);
   }
 }
 
@@ -123,8 +145,8 @@ void ThreadContext::write_directly(LineNumber line) {
 std::byte* ThreadContext::write_around_caches(Address address, Bytes bytes) {
   count(Op::kScanWord, words_in(bytes));
   for (LineNumber line = address / kLineBytes; line * kLineBytes < address + bytes; ++line) {
-    if (pager_ != nullptr) pager_->touch(*this, line, true);
-    if (has_other_sockets_) take_from_other_sockets(line);
+    if (pager_ != nullptr) pager_->touch(*this, line, 1, true);
+    if (has_other_sockets_) take_from_other_sockets(line, 1);
     filter_.drop(line);
     cache_.drop(line);
     write_directly(line);

@@ -33,9 +33,7 @@ class ThreadContext {
   template <typename T>
   [[gnu::always_inline]] T load(Address address) {
     touch_to_read(address);
-    T value;
-    std::memcpy(&value, arena_ + address, sizeof value);
-    return value;
+    return peek<T>(address);
   }
 
   template <typename T>
@@ -47,18 +45,27 @@ class ThreadContext {
   /// The modelled half of a load or store, for data whose bytes the host keeps elsewhere.
   [[gnu::always_inline]] void touch_to_read(Address address) {
     count(Op::kAccess);
-    if (!filter_.can_read(address / kLineBytes)) [[unlikely]]
+    if (!filter_.can_read_at(address)) [[unlikely]]
       read_miss(address / kLineBytes);
   }
   [[gnu::always_inline]] void touch_to_write(Address address) {
     count(Op::kAccess);
-    if (!filter_.can_write(address / kLineBytes)) [[unlikely]]
+    if (!filter_.can_write_at(address)) [[unlikely]]
       write_miss(address / kLineBytes);
   }
 
   /// Fetches a line beside other misses. As in hardware, it does not bring in a page. For shared routines only.
   void prefetch(Address address) {
     if (!filter_.can_read(address / kLineBytes)) prefetch_miss(address / kLineBytes);
+  }
+
+  /// Only speeds up the host, for code that knows where it will go next: the model sees nothing of these.
+  void warm_host(Address address) const;
+  template <typename T>
+  [[gnu::always_inline]] T peek(Address address) const {
+    T value;
+    std::memcpy(&value, arena_ + address, sizeof value);
+    return value;
   }
 
   /// Passes a range through the model and returns its bytes, which are good until the next access.
@@ -135,10 +142,13 @@ class ThreadContext {
   void write_miss(LineNumber line);
   void prefetch_miss(LineNumber line);
   template <bool kWrite>
-  void miss(LineNumber line, LineNumber previous, Overlap overlap);
+  void miss(LineNumber line, Overlap unless_streamed);
+  /// Takes neighbouring lines of one page past the core's cache. `previous` is the line before them in their stream.
+  template <bool kWrite>
+  void miss(LineNumber first, unsigned count, LineNumber previous, Overlap overlap);
   std::size_t node_of(LineNumber line);
   std::size_t place(PageNumber page);
-  void take_from_other_sockets(LineNumber line);
+  void take_from_other_sockets(LineNumber first, unsigned count);
   void write_directly(LineNumber line);
 
   std::byte* arena_;

@@ -71,7 +71,24 @@ class LruChurn : public Workload {
     add_to_checksum(m, sum);
   }
 
+  /// The host would wait for each entry and payload in turn, so it is told of those a few operations ahead.
+  void warm_host(const Mutator& m) const {
+    const Layout& layout = m.memory.layout();
+    const Address elements = m.address_of(table_.get(m)) + layout.array_header_bytes();
+    const auto entry_after = [&](std::uint64_t operations) {
+      return m.memory.peek_reference(elements +
+                                     skewed(random_.ahead(2 * operations), slots_) * layout.reference_bytes());
+    };
+    m.memory.warm_host(entry_after(8));
+    const Address payload = m.memory.peek_reference(entry_after(4) + payload_);
+    m.memory.warm_host(payload);
+    const Address sooner = m.memory.peek_reference(entry_after(2) + payload_);
+    m.memory.warm_host(sooner + layout.array_header_bytes() +
+                       m.memory.peek<std::uint32_t>(sooner + layout.header_bytes()) - 1);
+  }
+
   void operate(Mutator& m) {
+    warm_host(m);
     const auto slot = static_cast<std::uint32_t>(skewed(next(m), slots_));
     const std::uint64_t key = next(m);
     m.count(Op::kCompare);

@@ -48,13 +48,18 @@ TEST(LastLevelCache, AgreesWithAPlainOneOnRandomTraces) {
     LastLevelCache fast(capacity);
     PlainCache plain(capacity);
     Random random(capacity);
+    const auto cursor_after = [&](LineNumber line) {
+      LastLevelCache::Cursor cursor = fast.at(line);
+      cursor.next();
+      return cursor;
+    };
     for (int step = 0; step < 200'000; ++step) {
       const LineNumber line = 1 + skewed(random.next(), capacity / 16) + (random.below(8) == 0 ? 60'000'000'000 : 0);
       const std::uint64_t action = random.below(20);
       if (action == 0) {
         ASSERT_EQ(fast.drop(line), plain.drop(line)) << step;
       } else {
-        const LastLevelCache::Outcome outcome = fast.access(line, action < 7);
+        const LastLevelCache::Outcome outcome = cursor_after(line - 1).access(action < 7);
         ASSERT_EQ(std::pair(outcome.hit, outcome.written_back), plain.access(line, action < 7)) << step;
       }
     }

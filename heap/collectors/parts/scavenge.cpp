@@ -11,6 +11,7 @@ namespace {
 constexpr Bytes kSurvivorBuffer = 32 * kKiB;
 constexpr Bytes kPromotionBuffer = 8 * kKiB;
 constexpr Bytes kStripe = 128 * kCardBytes;
+constexpr Bytes kWarmAhead = 256;
 
 template <bool kParallel>
 class Scavenge {
@@ -115,8 +116,20 @@ class Scavenge {
     } while (survivor < generations_.to().top() || promoted < generations_.old().top());
   }
 
+  /// Tells the host of the objects that a copy points at, before the scan gets there. Returns the copy's size.
+  Bytes warm_children(const Worker& worker, Address copy) const {
+    const Class& type = gang_.heap().classes()[worker.peek<std::uint32_t>(copy + Layout::kClassOffset)];
+    for (const std::uint32_t offset : type.reference_offsets) {
+      const Address child = worker.peek_reference(copy + offset);
+      if (young_.contains(child)) worker.warm_host(child);
+    }
+    return type.bytes(type.is_array() ? worker.peek<std::uint32_t>(copy + worker.layout().header_bytes()) : 0);
+  }
+
   void scan_copies(Worker& worker, Address& next, const Space& space) {
-    while (next < space.top()) {
+    for (Address ahead = next; next < space.top();) {
+      for (; ahead < std::min(next + kWarmAhead, space.top()); ahead += warm_children(worker, ahead)) {
+      }
       const Shape shape = worker.shape_of(next);
       if (shape.type.referent_offset != 0) worker.weak_references.push_back(next);
       worker.for_each_strong_slot(next, shape, Worker::kEverywhere,
