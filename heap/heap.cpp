@@ -57,6 +57,7 @@ const Parameters& heap_parameters() {
 Heap::Heap(Server& server, Scheduler& scheduler, Settings& settings, Settings& collector_settings)
     : server_(server),
       scheduler_(scheduler),
+      settings_(settings),
       socket_(read_socket(settings, server)),
       memory_(server, settings.bytes("size"), alignment_for(settings.bytes("size"))),
       layout_(read_layout(settings, memory_.range())),
@@ -199,9 +200,7 @@ Range Heap::reserve_extra_space(Bytes bytes) {
   const Range space =
       other_memory_.emplace_back(std::make_unique<Reservation>(server_, bytes, alignment_for(range().size())))->range();
   if (layout_.compressed_refs && (space.begin < range().begin || space.end - range().begin > kCompressedReach)) {
-    throw Infeasible(
-        "the heap and its extra spaces span more than compressed references reach; "
-        "set heap.compressed_refs to false");
+    throw settings_.infeasible("compressed_refs", "the heap and its extra spaces span more than 32GiB");
   }
   return space;
 }

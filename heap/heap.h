@@ -35,7 +35,7 @@ struct HeapTotals {
 /// One managed heap on one CPU server: its memory, classes, threads, roots and collector, and the pause driver.
 class Heap {
  public:
-  /// Reserves memory and checks the settings.
+  /// Reserves memory and checks the settings, which outlive the heap.
   Heap(Server& server, Scheduler& scheduler, Settings& settings, Settings& collector_settings);
   ~Heap();
 
@@ -103,6 +103,7 @@ class Heap {
 
   Server& server_;
   Scheduler& scheduler_;
+  const Settings& settings_;
   std::optional<int> socket_;
   Reservation memory_;
   std::vector<std::unique_ptr<Reservation>> other_memory_;

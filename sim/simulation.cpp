@@ -95,6 +95,11 @@ struct Simulation::Parts {
         machine(config.machine, config.placement),
         scheduler(machine, config.run.integer("quantum")),
         environment{machine, scheduler, {}, config.run.integer("seed")} {
+    // Half of the address space is kept for side tables and off-heap memory.
+    if (config.heap.bytes("size") * machine.server_count() > AddressSpace::kLimit / 2) {
+      throw config.heap.infeasible("size",
+                                   "all heaps together may take at most " + exact_bytes(AddressSpace::kLimit / 2));
+    }
     for (int server = 0; server < machine.server_count(); ++server) {
       heaps.push_back(std::make_unique<Heap>(machine.server(server), scheduler, config.heap, config.collector));
       environment.heaps.push_back(heaps.back().get());
