@@ -6,10 +6,13 @@
 namespace farheap {
 
 /// A worker's own stretch of a space to copy into (HotSpot's PLAB). With a size of 0 it takes each object's room
-/// straight from the space.
-class CopyBuffer {
+/// straight from the space. `Source` hands out room as a Space does.
+template <typename Source>
+class BasicCopyBuffer {
  public:
-  CopyBuffer(Space& space, Bytes size) : space_(&space), size_(align_down(size, kWordBytes)) {}
+  /// An object of more than one `largest_part`th of a buffer does not start a new one.
+  BasicCopyBuffer(Source& space, Bytes size, Bytes largest_part = 2)
+      : space_(&space), size_(align_down(size, kWordBytes)), largest_(size_ / largest_part) {}
 
   /// 0 if the space has no room.
   Address allocate(Worker& worker, Bytes bytes) {
@@ -26,7 +29,7 @@ class CopyBuffer {
 
  private:
   bool refill(Worker& worker, Bytes bytes) {
-    if (bytes > size_ / 2 || bytes > space_->free_bytes()) return false;
+    if (bytes > largest_ || bytes > space_->free_bytes()) return false;
     retire(worker);
     worker.count(Op::kRefillBuffer);
     left_ = space_->allocate_up_to(bytes, size_);
@@ -39,9 +42,12 @@ class CopyBuffer {
     return copy;
   }
 
-  Space* space_;
+  Source* space_;
   Bytes size_;
+  Bytes largest_;
   Range left_;
 };
+
+using CopyBuffer = BasicCopyBuffer<Space>;
 
 }  // namespace farheap

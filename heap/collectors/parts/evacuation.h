@@ -82,11 +82,14 @@ class Evacuation {
     preserved_.restore(worker);
   }
 
+  /// Where a root's object is once it has moved, if it must move.
+  Address evacuate_root(Worker& worker, Address object) {
+    return policy_.is_condemned(worker, object) ? evacuate(worker, object) : object;
+  }
+
  private:
   RootVisitor root_visitor(Worker& worker) {
-    return [this, &worker](Address object) {
-      return policy_.is_condemned(worker, object) ? evacuate(worker, object) : object;
-    };
+    return [this, &worker](Address object) { return evacuate_root(worker, object); };
   }
 
   Address evacuate(Worker& worker, Address object) {

@@ -35,7 +35,10 @@ std::uint32_t Worker::gang_size() const { return gang_.size_; }
 void Worker::advance() {
   phase_work_ += work();
   gang_.heap_.scheduler().advance(*this);
-  if (gang_.concurrent_) gang_.heap_.safepoint().poll();
+  if (gang_.concurrent_) {
+    gang_.update_record();  // The run may end before this phase does.
+    gang_.heap_.safepoint().poll();
+  }
   next_check_ = gang_.heap_.scheduler().quantum() / kShortQuanta;
 }
 
@@ -47,7 +50,8 @@ void Worker::check_quantum() {
                                    ? scheduler.current_quantum()
                                    : std::clamp(phase_work_ / kShortQuanta, shortest, scheduler.current_quantum());
   const bool can_share = !gang_.tasks_offered_.empty() && !queue_.empty();
-  if (work() < length && !can_share) {
+  const bool must_stop = gang_.concurrent_ && gang_.heap_.safepoint().stopping();
+  if (work() < length && !can_share && !must_stop) {
     next_check_ = work() + shortest;
     return;
   }
@@ -108,8 +112,10 @@ void Gang::run(const std::string& phase, const std::function<void(Worker&)>& wor
 void Gang::run_alone(const std::string& phase, const std::function<void(Worker&)>& work) { run_phase(phase, 1, work); }
 
 void Gang::run_phase(const std::string& phase, int workers, const std::function<void(Worker&)>& work) {
-  const Seconds start = heap_.scheduler().now();
-  const Seconds busy_before = busy_time();
+  record_ = heap_.totals.phases.size();
+  heap_.totals.phases.push_back(
+      {phase, heap_.machine().hosts[heap_.server().host()].name, concurrent_, heap_.scheduler().now()});
+  busy_before_ = busy_time();
   work_ = &work;
   taking_part_ = unfinished_ = workers;
   idle_ = 0;
@@ -128,8 +134,13 @@ void Gang::run_phase(const std::string& phase, int workers, const std::function<
   if (workers > 1) phase_begun_.wake_all();
   take_part(worker(0));
   phase_ended_.wait_until([this] { return unfinished_ == 0; });
-  heap_.totals.phases.push_back({phase, heap_.machine().hosts[heap_.server().host()].name, concurrent_, start,
-                                 heap_.scheduler().now() - start, busy_time() - busy_before});
+  update_record();
+}
+
+void Gang::update_record() {
+  PhaseRecord& record = heap_.totals.phases[record_];
+  record.duration = heap_.scheduler().now() - record.start;
+  record.cpu = busy_time() - busy_before_;
 }
 
 void Gang::take_part(Worker& worker) {

@@ -48,6 +48,8 @@ class Worker : public ObjectAccess<ThreadContext> {
   }
 
   std::uint32_t gang_size() const;
+  /// Like `work`, but since the phase began.
+  std::uint64_t phase_work() const { return phase_work_ + work(); }
 
   const int index;
   /// The weak references that this worker has met in the current trace.
@@ -93,6 +95,7 @@ class Gang {
 
   void run_phase(const std::string& phase, int workers, const std::function<void(Worker&)>& work);
   void take_part(Worker& worker);
+  void update_record();
   Seconds busy_time() const;
   bool has_tasks() const;
 
@@ -104,6 +107,8 @@ class Gang {
   Random victims_{0};
 
   const std::function<void(Worker&)>* work_ = nullptr;
+  std::size_t record_ = 0;  // This phase's place in the heap's totals.
+  Seconds busy_before_ = 0;
   std::uint64_t shared_phases_ = 0;
   int taking_part_ = 0;
   int unfinished_ = 0;

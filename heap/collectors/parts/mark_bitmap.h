@@ -14,8 +14,11 @@ class MarkBitmap {
  public:
   static constexpr Bytes kBlockBytes = 64 * kWordBytes;
 
-  explicit MarkBitmap(Heap& heap)
-      : origin_(heap.reserve_table(heap.range().size() / 64).begin - heap.range().begin / 64) {}
+  explicit MarkBitmap(Heap& heap) : MarkBitmap(heap.range(), heap.reserve_table(heap.range().size() / 64).begin) {}
+  MarkBitmap(Range covered, Address table) : origin_(table - covered.begin / 64) {}
+
+  /// Where the bits of every block that `range` touches lie.
+  Range bits_of(Range range) const { return {bits_for(range.begin), bits_for(align_up(range.end, kBlockBytes))}; }
 
   std::uint64_t block_bits(ThreadContext& thread, Address address) const {
     return thread.load<std::uint64_t>(bits_for(address));
@@ -47,9 +50,7 @@ class MarkBitmap {
   }
 
   /// Clears every block that `range` touches.
-  void clear(ThreadContext& thread, Range range) const {
-    thread.zero(bits_for(range.begin), bits_for(align_up(range.end, kBlockBytes)) - bits_for(range.begin));
-  }
+  void clear(ThreadContext& thread, Range range) const { thread.zero(bits_of(range).begin, bits_of(range).size()); }
 
  private:
   static constexpr std::uint64_t kAll = ~std::uint64_t{0};

@@ -8,6 +8,7 @@ namespace farheap {
 ///
 ///     bool is_marked(Worker&, Address object);
 ///     void mark(Worker&, Address object, const Shape&);
+///     bool will_be_swept(Worker&, Address object);  // Optional: a pass over the marks will come to it and scan it.
 template <typename Marks>
 class Marker {
  public:
@@ -31,7 +32,11 @@ class Marker {
     const Shape shape = worker.shape_of(object);
     worker.count(Op::kMarkObject);
     marks_.mark(worker, object, shape);
-    if (shape.type.has_references()) worker.push(object);
+    if (!shape.type.has_references()) return;
+    if constexpr (requires { marks_.will_be_swept(worker, object); }) {
+      if (marks_.will_be_swept(worker, object)) return;
+    }
+    worker.push(object);
   }
 
   void process(Worker& worker, Task task) {

@@ -1,8 +1,6 @@
 #include "heap/collectors/parts/sliding_compaction.h"
 
 #include "heap/collectors/parts/marking.h"
-#include "heap/collectors/parts/preserved_marks.h"
-#include "heap/collectors/parts/space.h"
 
 namespace farheap {
 namespace {
@@ -17,16 +15,14 @@ struct HeaderMarks {
 class SlidingCompaction {
  public:
   SlidingCompaction(Gang& gang, const std::vector<Space*>& spaces, Bytes dead_bytes)
-      : gang_(gang), spaces_(spaces), dead_bytes_(dead_bytes) {
-    for (const Space* space : spaces) sources_.push_back(space->used());
-  }
+      : gang_(gang), spaces_(spaces), dead_bytes_(dead_bytes) {}
 
   void run() {
     HeaderMarks marks;
     Marker(gang_, marks).mark_from_roots();
-    for (Space* space : spaces_) space->clear();
+    for (Space* space : spaces_) slide_.add(*space);
     gang_.run_alone("plan", [this](Worker& worker) {
-      for (const Range source : sources_) plan(worker, source);
+      for (const Range source : slide_.sources()) plan(worker, source);
     });
     gang_.run_alone("update references", [this](Worker& worker) { update_references(worker); });
     gang_.run_alone("move", [this](Worker& worker) { move(worker); });
@@ -42,33 +38,22 @@ class SlidingCompaction {
       if (!mark.is_marked()) return;
       if (dead_from != object) pass_over(worker, {dead_from, object});
       dead_from = object + shape.bytes;
-      worker.count(Op::kMoveObject);
-      const Address destination = take_room(worker, shape.bytes);
-      preserved_.save(worker, destination, mark);
-      worker.store(object, MarkWord::forwarding(destination));
+      slide_.forward(worker, object, shape.bytes, mark);
     });
     worker.fill_gap({dead_from, source.end});
   }
 
   void pass_over(Worker& worker, Range dead) {
     worker.fill_gap(dead);
-    const bool nothing_has_moved = spaces_[0]->top() == dead.begin && sources_[0].contains(dead.begin);
+    const bool nothing_has_moved = spaces_[0]->top() == dead.begin && slide_.sources()[0].contains(dead.begin);
     if (!nothing_has_moved || dead.size() > dead_bytes_) return;
     dead_bytes_ -= dead.size();
-    take_room(worker, dead.size());
-  }
-
-  /// An object's own space has room for it at the latest.
-  Address take_room(Worker& worker, Bytes bytes) {
-    while (spaces_[filling_]->free_bytes() < bytes) ++filling_;
-    const Address room = spaces_[filling_]->allocate(bytes);
-    spaces_[filling_]->note(worker, {room, room + bytes});
-    return room;
+    slide_.take_room(worker, dead.size());
   }
 
   template <typename Visit>
   void for_each_live_object(Worker& worker, Visit visit) {
-    for (const Range source : sources_) {
+    for (const Range source : slide_.sources()) {
       worker.walk(source, [&](Address object, const Shape& shape) {
         visit(object, shape);
         worker.pace();
@@ -82,29 +67,20 @@ class SlidingCompaction {
     };
     gang_.heap().visit_roots(worker, destination_of);
     for_each_live_object(worker, [&](Address object, const Shape& shape) {
-      worker.for_each_slot(object, shape, Worker::kEverywhere, [&](Address slot) {
-        const Address target = worker.load_reference(slot);
-        const Address destination = destination_of(target);
-        if (destination != target) worker.store_reference(slot, destination);
-      });
+      Slide::update_references(worker, object, shape,
+                               [&](Address /*slot*/, Address target) { return destination_of(target); });
     });
   }
 
   void move(Worker& worker) {
-    for_each_live_object(worker, [&](Address object, const Shape& shape) {
-      const Address destination = worker.mark_of(object).forwardee();
-      if (destination != object) worker.copy(destination, object, shape.bytes);
-      worker.store(destination, MarkWord{});
-    });
-    preserved_.restore(worker);
+    for_each_live_object(worker, [&](Address object, const Shape& shape) { Slide::move(worker, object, shape.bytes); });
+    slide_.finish(worker);
   }
 
   Gang& gang_;
   const std::vector<Space*>& spaces_;
-  std::vector<Range> sources_;
-  std::size_t filling_ = 0;
   Bytes dead_bytes_;
-  PreservedMarks preserved_;
+  Slide slide_;
 };
 
 }  // namespace
