@@ -7,6 +7,7 @@ const std::vector<CollectorChoice>& collector_choices() {
       epsilon_choice(),
       serial_choice(),
       parallel_choice(),
+      g1_choice(),
   };
   return choices;
 }

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "tiers/thread_context.h"
+
+namespace farheap::g1 {
+
+/// A set that is appended to, and rid of its duplicates whenever it has doubled. Its members are kept on the host so
+/// that it can grow, and each operation touches a simulated ring.
+template <typename Member>
+class LazySet {
+ public:
+  explicit LazySet(Range ring = {}) : ring_(ring) {}
+
+  void add(ThreadContext& thread, Member member) {
+    thread.count(Op::kCompare);
+    if (!members_.empty() && members_.back() == member) return;
+    thread.count(Op::kHash);
+    thread.touch_to_write(place_of(members_.size()));
+    members_.push_back(member);
+    if (members_.size() > 2 * sorted_ + kSlack) tidy();
+  }
+
+  /// In rising order, each once.
+  const std::vector<Member>& read(ThreadContext& thread) {
+    tidy();
+    for (std::size_t index = 0; index < members_.size(); ++index) thread.touch_to_read(place_of(index));
+    return members_;
+  }
+
+  std::size_t size() {
+    tidy();
+    return members_.size();
+  }
+  void clear() { *this = LazySet(ring_); }
+  /// For the verifier.
+  bool contains(Member member) const {
+    const auto unsorted = members_.begin() + static_cast<std::ptrdiff_t>(sorted_);
+    if (std::binary_search(members_.begin(), unsorted, member)) return true;
+    return std::find(unsorted, members_.end(), member) != members_.end();
+  }
+
+ private:
+  static constexpr std::size_t kSlack = 256;
+
+  Address place_of(std::size_t index) const { return ring_.begin + index * sizeof(Member) % ring_.size(); }
+
+  void tidy() {
+    const auto unsorted = members_.begin() + static_cast<std::ptrdiff_t>(sorted_);
+    std::sort(unsorted, members_.end());
+    std::inplace_merge(members_.begin(), unsorted, members_.end());
+    members_.erase(std::unique(members_.begin(), members_.end()), members_.end());
+    sorted_ = members_.size();
+  }
+
+  Range ring_;
+  std::vector<Member> members_;
+  std::size_t sorted_ = 0;
+};
+
+}  // namespace farheap::g1
