@@ -25,7 +25,7 @@ class Pager {
     if ((page.flags & needed) != needed || page.arrival > thread.reached_time_) [[unlikely]] {
       trap(thread, page_of_line(line), write);
     }
-    page.lines |= ~std::uint64_t{0} >> (kLinesPerPage - count) << line % kLinesPerPage;
+    page.lines |= ((std::uint64_t{2} << (count - 1) % kLinesPerPage) - 1) << line % kLinesPerPage;
     page.sharers |= thread.sharer_bit_;
   }
 
