@@ -34,6 +34,7 @@ struct Traffic {
 struct Load {
   double reading = 0;
   double writing = 0;
+  double faulting = 0;  ///< On the eviction path: the mean number of threads in a page fault.
   int writers = 0;
 };
 

@@ -110,6 +110,9 @@ const Parameters& paging_parameters() {
       {"clean_eviction", Kind::kSeconds, "1.5us", "0ns", "1s", "Time that a clean page holds the shared eviction path"},
       {"dirty_eviction", Kind::kSeconds, "3us", "0ns", "1s", "The same for a dirty page"},
       {"write_back_stall", Kind::kSeconds, "2.9us", "0ns", "1s", "Added to a fault that evicts a dirty page"},
+      {"clean_contention", Kind::kSeconds, "2us", "0ns", "1s",
+       "Added to evicting a clean page, times the square root of the other threads in a fault"},
+      {"dirty_contention", Kind::kSeconds, "5.8us", "0ns", "1s", "The same for a dirty page"},
       {"crowded_from", Kind::kInteger, "9", "1", "4096", "Evicting threads beyond which the eviction rate falls"},
       {"crowded_at", Kind::kInteger, "12", "2", "4096", "Evicting threads at which it has stopped falling"},
       {"crowded_rate", Kind::kShare, "70%", "1%", "100%", "The share of the eviction rate that is left then"},
@@ -154,6 +157,8 @@ PagingCosts::PagingCosts(const Settings& settings)
       clean_eviction(settings.real("clean_eviction")),
       dirty_eviction(settings.real("dirty_eviction")),
       write_back_stall(settings.real("write_back_stall")),
+      clean_contention(settings.real("clean_contention")),
+      dirty_contention(settings.real("dirty_contention")),
       evictors(read_crowding(settings, "crowded_rate")),
       readahead_pages(static_cast<unsigned>(settings.integer("readahead"))) {}
 

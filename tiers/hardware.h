@@ -60,6 +60,8 @@ struct PagingCosts {
   Seconds clean_eviction;
   Seconds dirty_eviction;
   Seconds write_back_stall;
+  Seconds clean_contention;
+  Seconds dirty_contention;
   Crowding evictors;
   unsigned readahead_pages;
 };

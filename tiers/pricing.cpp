@@ -1,6 +1,7 @@
 #include "tiers/pricing.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "tiers/machine.h"
 #include "tiers/thread_context.h"
@@ -77,10 +78,10 @@ class Pricer {
     const Seconds crossing = route.crosses_sockets ? machine_.socket_link.latency : 0;
     const double loaded = latency_factor(machine_.channels[route.channel].load, device.loaded_latency);
     traffic.stall =
-        (real(dependent) + real(independent) / cpu_.independent_lines) * (device.read_latency * loaded + crossing) +
-        real(counts.direct_writes) / std::max(cpu_.written_lines, unit_lines) * (device.write_latency + crossing);
+        (real(dependent) + real(independent) / cpu_.independent_lines) * (device.read_latency * loaded + crossing);
     use_device(route.channel, device, traffic).streaming +=
-        real(streamed) / std::max(cpu_.streamed_lines, unit_lines) * (device.sequential_latency * loaded + crossing);
+        real(streamed) / std::max(cpu_.streamed_lines, unit_lines) * (device.sequential_latency * loaded + crossing) +
+        real(counts.direct_writes) / std::max(cpu_.written_lines, unit_lines) * (device.write_latency + crossing);
 
     if (!route.crosses_sockets) return;
     Leg& link = leg(processor_.socket_link_channel);
@@ -112,17 +113,26 @@ class Pricer {
     }
     const PagingCounts& counts = ledger_.paging;
     const PagingCosts& costs = machine_.paging;
-    if (faults + counts.readahead_hits > 0 || counts.arrival_wait > 0) {
+    const Seconds fault_stall =
+        faults + counts.readahead_hits == 0
+            ? 0
+            : real(faults) * fault_time(machine_) + real(counts.readahead_hits) * costs.readahead_hit;
+    if (fault_stall + counts.arrival_wait > 0) {
       Traffic& traffic = leg(host_.network_channel).traffic;
       traffic.faults += faults;
-      traffic.stall +=
-          real(faults) * fault_time(machine_) + real(counts.readahead_hits) * costs.readahead_hit + counts.arrival_wait;
+      traffic.stall += fault_stall + counts.arrival_wait;
     }
     if (counts.clean_evictions + counts.dirty_evictions > 0) {
       Leg& eviction = leg(host_.eviction_channel);
       eviction.writing =
           real(counts.clean_evictions) * costs.clean_eviction + real(counts.dirty_evictions) * costs.dirty_eviction;
-      eviction.traffic.stall = real(counts.dirty_evictions) * costs.write_back_stall;
+      // Locks and TLB shootdowns: the measured cost grows with the root of the number of other threads in a fault.
+      const double others = machine_.channels[host_.eviction_channel].load.faulting;
+      eviction.traffic.stall =
+          real(counts.dirty_evictions) * costs.write_back_stall +
+          std::min(others, std::sqrt(others)) * (real(counts.clean_evictions) * costs.clean_contention +
+                                                 real(counts.dirty_evictions) * costs.dirty_contention);
+      eviction.faulting = eviction.traffic.stall + fault_stall;
     }
   }
 
@@ -205,6 +215,7 @@ void add_load(Machine& machine, const Bill& bill, int sign) {
     Load& load = machine.channels[leg.channel].load;
     load.reading = std::max(0.0, load.reading + sign * leg.reading / bill.duration);
     load.writing = std::max(0.0, load.writing + sign * leg.writing / bill.duration);
+    load.faulting = std::max(0.0, load.faulting + sign * leg.faulting / bill.duration);
     if (leg.writing > 0) load.writers += sign;
   }
 }

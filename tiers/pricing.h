@@ -16,7 +16,8 @@ struct Leg {
   Traffic traffic;
   Seconds reading = 0;  ///< How long it would keep the channel busy, were it alone there.
   Seconds writing = 0;
-  Seconds streaming = 0;  ///< Prefetch time, of which only what computation does not hide is a stall.
+  Seconds streaming = 0;  ///< Prefetches and posted writes, of which only what computation does not hide is a stall.
+  Seconds faulting = 0;   ///< On the eviction path: the time that the thread spends in page faults.
   double load = 0;        ///< The channel's load with this quantum under way.
 };
 

@@ -48,7 +48,10 @@ class MemoryProbe : public Workload {
         threads_(static_cast<int>(settings.integer("threads"))),
         block_(settings.bytes("block")),
         shuffled_(settings.text("order") == "random" || pattern_ == "chase"),
-        slice_(align_down(settings.bytes("size") / threads_, std::max(block_, kPageBytes))),
+        load_threads_(settings.has("load") ? static_cast<int>(settings.integer("load_threads")) : 0),
+        load_(settings.has("load") ? settings.real("load") : 0),
+        load_writes_(settings.real("load_writes")),
+        slice_(align_down(settings.bytes("size") / (threads_ + load_threads_), std::max(block_, kPageBytes))),
         memory_(heap_.server(), settings.bytes("size")),
         ready_(environment.scheduler) {
     if (!std::has_single_bit(block_)) throw settings.infeasible("block", "must be a power of two");
@@ -61,13 +64,16 @@ class MemoryProbe : public Workload {
     for (int thread = 0; thread < threads_; ++thread) {
       actors.push_back(heap_.spawn_mutator([this, thread](Mutator& m) { probe(m, thread); }));
     }
+    for (int thread = threads_; thread < threads_ + load_threads_; ++thread) {
+      actors.push_back(heap_.spawn_mutator([this, thread](Mutator& m) { make_load(m, thread); }));
+    }
     for (const ActorId actor : actors) heap_.scheduler().join(actor);
     return checksum_;
   }
 
   void report(RunResult& result) const override {
     const double lines = static_cast<double>(timed_lines_);
-    result.figures["probe_bandwidth"] = lines * kLineBytes / (end_ - start_);
+    result.figures["probe_bandwidth"] = (lines * kLineBytes + static_cast<double>(load_bytes_)) / (end_ - start_);
     if (pattern_ == "chase") result.figures["probe_latency_s"] = thread_time_ / lines;
   }
 
@@ -85,8 +91,32 @@ class MemoryProbe : public Workload {
     m.yield();
     start_ = start;
     end_ = heap_.scheduler().now();
+    ++finished_;
     thread_time_ += end_ - start;
     timed_lines_ += pattern_ == "chase" ? slice_ / block_ : slice_ / kLineBytes;
+  }
+
+  /// Streams beside the measuring threads, with computation between its lines to hold it to its share of the rate.
+  void make_load(Mutator& m, int thread) {
+    const double cycles = m.memory.processor().cpu.frequency * kBytesAtOnce * load_threads_ / load_;
+    const OpCycles& costs = heap_.machine().cycles;
+    const double own_cycles = costs[static_cast<std::size_t>(Op::kScanWord)] * kBytesAtOnce / kWordBytes;
+    const double steps =
+        std::max(0.0, cycles - own_cycles) / std::max(costs[static_cast<std::size_t>(Op::kArithmetic)], 1e-3);
+    double writes_owed = 0;
+    for (Bytes offset = 0; finished_ < threads_; offset = (offset + kBytesAtOnce) % slice_) {
+      const Address address = memory_.begin() + thread * slice_ + offset;
+      writes_owed += load_writes_;
+      if (writes_owed >= 1) {
+        writes_owed -= 1;
+        m.memory.write_around_caches(address, kBytesAtOnce);
+      } else {
+        m.memory.read(address, kBytesAtOnce);
+      }
+      m.count(Op::kArithmetic, static_cast<std::uint64_t>(steps));
+      if (arrivals_ == 2 * threads_) load_bytes_ += kBytesAtOnce;
+      m.poll();
+    }
   }
 
   /// Each block starts with the offset of the next in the cycle. Non-temporal stores leave nothing dirty behind.
@@ -147,10 +177,15 @@ class MemoryProbe : public Workload {
   int threads_;
   Bytes block_;
   bool shuffled_;
+  int load_threads_;
+  double load_;
+  double load_writes_;
   Bytes slice_;
   Reservation memory_;
   WaitQueue ready_;
   int arrivals_ = 0;
+  int finished_ = 0;
+  Bytes load_bytes_ = 0;
   std::uint64_t checksum_ = 0;
   std::uint64_t timed_lines_ = 0;
   Seconds start_ = 0;
@@ -174,7 +209,11 @@ WorkloadChoice memory_probe_choice() {
            scaled({"size", Kind::kBytes, "256MiB", "4KiB", "1024GiB", "The memory that all threads cover together"}),
            {"block", Kind::kBytes, "64B", "64B", "1GiB",
             "A chase loads once from each block, and a random stream covers one at a time; a power of two"},
-           {"order", Kind::kChoice, "sequential", "", "", "The order of a stream's blocks", {"sequential", "random"}}},
+           {"order", Kind::kChoice, "sequential", "", "", "The order of a stream's blocks", {"sequential", "random"}},
+           {"load", Kind::kBandwidth, kUnset, "10MB/s", "100000GB/s",
+            "Traffic that further threads try to make meanwhile; probe_bandwidth includes it"},
+           {"load_threads", Kind::kInteger, "20", "1", "1024", "The threads that make it, each on its own slice"},
+           {"load_writes", Kind::kShare, "0%", "0%", "100%", "The share of it that is non-temporal writes"}},
           make_workload<MemoryProbe>};
 }
 

@@ -1,7 +1,7 @@
 description: Six interleaved Optane 100 modules on a Xeon Platinum 8260
 # Yang, Kim, Hoseinzadeh, Izraelevitz and Swanson, FAST 2020 (github.com/NVSL/OptaneStudy).
 read_latency: 305ns
-sequential_latency: 55.5%   # 169.4 ns
+sequential_latency: 72.8%   # derived: one core streams 2.88 GB/s with 10 lines in flight
 write_latency: 90.4ns       # non-temporal store and fence
 read_bandwidth: 37.6GB/s
 write_bandwidth: 12.5GB/s   # non-temporal stores

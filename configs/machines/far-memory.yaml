@@ -17,6 +17,8 @@ paging:                     # Fastswap, as the Eden project measured it (github.
   clean_eviction: 1.5us     # at most 665,000 faults a second while evicting
   dirty_eviction: 3us       # 331,000 when the pages are dirty
   write_back_stall: 2.9us   # one core's fault takes 9.3 us against 6.4
+  clean_contention: 2us     # fitted to its rates on 2 to 8 cores
+  dirty_contention: 5.8us
   crowded_from: 9
   crowded_at: 12
   crowded_rate: 70%         # 65% for clean pages and 75% for dirty ones

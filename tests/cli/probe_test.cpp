@@ -42,12 +42,12 @@ const std::vector<Tier> kTiers{
      30.3e9,
      30.3e9},
     {"remote_socket", {"machine.tiers.dram.device=remote-socket"}, 139.6e-9, 640 / 132.6e-9, 30.3e9, 24.7e9},
-    {"optane", {"machine.base=dram-optane"}, 305e-9, 640 / 169.4e-9, 37.6e9, 12.5e9},
+    {"optane", {"machine.base=dram-optane"}, 305e-9, 2.88e9, 37.6e9, 12.5e9},
     {"slower_optane",
      {"machine.base=dram-optane",
       "machine.tiers.nvm={read_latency: 1us, read_bandwidth: 5GB/s, write_bandwidth: 2GB/s}"},
      1e-6,
-     640 / 555e-9,
+     640 / 728e-9,
      5e9,
      2e9},
     {"cxl", {"machine.base=dram-cxl"}, 250.4e-9, 43 * 64 / 250.4e-9, 48e9, 47e9},
@@ -86,11 +86,17 @@ TEST(Probe, FarMemoryIsBoundByFaultsEvictionOrTheLink) {
   std::vector<std::string> far{"machine.base=far-memory", "machine.tiers.dram.capacity=4MiB", "workload.block=4KiB"};
   const double fault = 2.2e-6 + 3.4e-6 + 4096 / 12.5e9 + 101.5e-9;
   EXPECT_NEAR(probe(far, "chase") / (fault + 101.5e-9), 1, 0.03);
-  EXPECT_NEAR(probe(far, "read", 4) / 4096, 665e3, 20e3);
-  EXPECT_NEAR(probe(far, "write", 4) / 4096, 331e3, 10e3);
-  EXPECT_LT(probe(far, "read", 12), 0.75 * probe(far, "read", 4));
+  EXPECT_NEAR(probe(far, "read", 9) / 4096, 665e3, 20e3);
+  EXPECT_NEAR(probe(far, "write", 9) / 4096, 331e3, 10e3);
+  EXPECT_LT(probe(far, "read", 12), 0.75 * probe(far, "read", 9));
   far.emplace_back("machine.network.bandwidth=8Gbit/s");
   EXPECT_NEAR(peak(far, "read") / 1e9, 1, 0.03);
+}
+
+TEST(Probe, ALoadRunsAtItsRateAndRaisesLatency) {
+  const CsvRow loaded = Workspace().run(kProbe, {"machine.base=dram-cxl", "workload.load=36GB/s"});
+  EXPECT_NEAR(loaded.number("probe_bandwidth"), 36e9, 1e9);
+  EXPECT_NEAR(loaded.number("probe_latency_s"), 343e-9, 20e-9);  // Tang et al., EuroSys 2024.
 }
 
 TEST(Probe, ThreadsBeyondTheCoresTakeTurns) {

@@ -101,7 +101,7 @@ class Evacuation {
     MarkWord new_mark = mark;
     Address copy = policy_.place(worker, object, shape.bytes, new_mark);
     if (copy != 0) [[likely]] {
-      worker.copy(copy, object, shape.bytes);
+      worker.copy(copy, object, std::min(shape.bytes, Worker::kMovedAtOnce));
       worker.store(copy, new_mark);
     } else {
       copy = object;
@@ -109,6 +109,10 @@ class Evacuation {
       preserved_.save(worker, object, mark);
     }
     worker.store(object, MarkWord::forwarding(copy));
+    // Only now may others run: they must find the object forwarded.
+    if (shape.bytes > Worker::kMovedAtOnce && copy != object) [[unlikely]] {
+      worker.move(copy + Worker::kMovedAtOnce, object + Worker::kMovedAtOnce, shape.bytes - Worker::kMovedAtOnce);
+    }
     if (Policy::kQueuesCopies || copy == object) scan_object(worker, copy, shape, queueing(worker));
     return copy;
   }

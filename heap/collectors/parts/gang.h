@@ -30,6 +30,17 @@ class Worker : public ObjectAccess<ThreadContext> {
     if (work() >= next_check_) [[unlikely]]
       check_quantum();
   }
+  /// Copies downwards or between separate ranges. A large object would make one long quantum, so it yields on the way.
+  void move(Address to, Address from, Bytes bytes) {
+    Bytes done = 0;
+    for (; bytes - done > kMovedAtOnce; done += kMovedAtOnce) {
+      copy(to + done, from + done, kMovedAtOnce);
+      pace();
+    }
+    copy(to + done, from + done, bytes - done);
+  }
+  static constexpr Bytes kMovedAtOnce = 4 * kKiB;
+
   /// Works off this worker's own queue.
   template <typename Process>
   void drain(Process process) {

@@ -169,7 +169,7 @@ class RegionCompaction::Pass {
         region.target->note(worker, {place, object});
         place = object;
       } else if (place != object) {
-        worker.copy(place, object, shape.bytes);
+        worker.move(place, object, shape.bytes);
         region.target->note(worker, {place, place + shape.bytes});
       }
       worker.for_each_slot(place, shape, Worker::kEverywhere, [&](Address slot) {

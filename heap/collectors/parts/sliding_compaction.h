@@ -47,7 +47,7 @@ class Slide {
 
   static void move(Worker& worker, Address object, Bytes bytes) {
     const Address destination = worker.mark_of(object).forwardee();
-    if (destination != object) worker.copy(destination, object, bytes);
+    if (destination != object) worker.move(destination, object, bytes);
     worker.store(destination, MarkWord{});
   }
 
