@@ -11,6 +11,7 @@
 #include "report/terminal.h"
 #include "sim/commands.h"
 #include "sim/config/reference.h"
+#include "sim/results/reporting.h"
 #include "sim/version.h"
 
 namespace farheap {
@@ -29,6 +30,12 @@ class Arguments {
 
   /// Fills the variables of the options and returns the operand. For `--help`, prints it and throws HelpShown.
   std::string parse(const std::string& operand_name) {
+    const std::vector<std::string> operands = parse_several(operand_name);
+    if (operands.size() > 1) throw InputError(fmt::format("unexpected argument '{}'\n{}", operands[1], usage_));
+    return operands.front();
+  }
+
+  std::vector<std::string> parse_several(const std::string& operand_name) {
     add()("help,h", "show this help");
     po::variables_map values;
     std::vector<std::string> operands;
@@ -51,8 +58,7 @@ class Arguments {
       throw HelpShown();
     }
     if (operands.empty()) throw InputError(fmt::format("{} is missing\n{}", operand_name, usage_));
-    if (operands.size() > 1) throw InputError(fmt::format("unexpected argument '{}'\n{}", operands[1], usage_));
-    return operands.front();
+    return operands;
   }
 
  private:
@@ -66,14 +72,18 @@ void add_set_option(Arguments& arguments, Request& request) {
                   "override a key, as in --set heap.size=2GiB; may be repeated");
 }
 
-void add_output_options(Arguments& arguments, Request& request) {
-  const auto set_out = [&request](const std::string& folder) {
+void add_out_option(Arguments& arguments, std::string& out, const char* help) {
+  const auto set_out = [&out](const std::string& folder) {
     if (folder.empty()) throw InputError("--out: names no folder");
-    request.out = folder;
+    out = folder;
   };
-  arguments.add()("out", po::value<std::string>()->value_name("DIR")->notifier(set_out),
-                  "the result folder: new, empty or an earlier result (default: one under out/)")(
-      "no-report", "write only the CSV files, config.yaml and manifest.json");
+  arguments.add()("out", po::value<std::string>()->value_name("DIR")->notifier(set_out), help);
+}
+
+void add_output_options(Arguments& arguments, Request& request) {
+  add_out_option(arguments, request.out,
+                 "the result folder: new, empty or an earlier result (default: one under out/)");
+  arguments.add()("no-report", po::bool_switch(&request.no_report), "skip the plots, the page and the trace");
 }
 
 unsigned parse_jobs(const std::string& text) {
@@ -121,6 +131,13 @@ int list(Arguments& arguments) {
   return 0;
 }
 
+int report(Arguments& arguments) {
+  std::string out;
+  add_out_option(arguments, out, "where to draw (default: one folder in place, a comparison under out/)");
+  const std::vector<std::string> folders = arguments.parse_several("the result folder");
+  return report_command(folders, out);
+}
+
 struct Subcommand {
   std::string name;
   std::string operand;
@@ -133,6 +150,7 @@ std::vector<Subcommand> subcommands() {
       {"run", "CONFIG", "Simulate one config and write a result folder.", run},
       {"sweep", "EXPERIMENT", "Simulate every point of an experiment, in parallel.", sweep},
       {"check", "FILE", "Check a config or experiment, and print it with every default filled in.", check},
+      {"report", "DIR...", "Draw the plots and report.html again; several folders are compared.", report},
       {"list", "WHAT", fmt::format("List {}.", fmt::join(list_topics(), ", ")), list},
   };
 }

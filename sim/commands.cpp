@@ -9,7 +9,7 @@
 #include "sim/config/experiment.h"
 #include "sim/config/yaml.h"
 #include "sim/results/hash.h"
-#include "sim/results/result_folder.h"
+#include "sim/results/reporting.h"
 #include "sim/run.h"
 #include "sim/sweep/sweep.h"
 
@@ -52,8 +52,9 @@ std::string overview_of(const Experiment& experiment, std::vector<Row> rows) {
   return sweep_overview(rows, leading);
 }
 
-void print_results(const std::string& overview, const fs::path& folder) {
+void print_results(const std::string& overview, const fs::path& folder, const Request& request) {
   fmt::print("{}\nResults: {}\n", overview, (folder / "summary.csv").string());
+  if (!request.no_report) fmt::print("Report:  {}\n", (folder / kReportFile).string());
 }
 
 }  // namespace
@@ -65,7 +66,7 @@ int run_command(const Request& request) {
     throw InputError(key->where, key->key + ": this makes the file an experiment; run it with 'farheap sweep'");
   }
   const Config config = experiment.bind(experiment.points().front());
-  Manifest manifest;
+  Manifest manifest{.title = fs::path(request.file).stem()};
   tell(experiment.notes(), manifest);
   Simulation simulation(config);
   check_fits_host(simulation, host_memory());
@@ -78,14 +79,17 @@ int run_command(const Request& request) {
     manifest.notes.push_back(status_name(result.status) + ": " + result.failure);
     fmt::print(stderr, "farheap: {}\n", manifest.notes.back());
   }
+  bool drawn = true;
   {
     ResultFolder folder(path);
     write_run(folder.staging(), simulation.config(), result);
+    write_gc_logs(folder.staging(), simulation.config(), result);
+    drawn = request.no_report || stage_report(folder, manifest.title, manifest.notes);
     manifest.host = stopwatch.usage();
     folder.commit(manifest);
   }
-  print_results(run_overview(summary_row(simulation.config(), result)), path);
-  return result.status == Status::kOk ? 0 : 1;
+  print_results(run_overview(summary_row(simulation.config(), result)), path, request);
+  return result.status == Status::kOk && drawn ? 0 : 1;
 }
 
 int sweep_command(const Request& request) {
@@ -93,7 +97,7 @@ int sweep_command(const Request& request) {
   const HostMemory host = host_memory();
   Experiment experiment(request.file, request.sets);
   const Plan plan = plan_sweep(experiment, host);
-  Manifest manifest{.inputs = plan.inputs};
+  Manifest manifest{.title = fs::path(request.file).stem(), .inputs = plan.inputs};
   tell(experiment.notes(), manifest);
   hash_inputs(experiment, manifest);
   std::string identity = plan.filled_yaml;
@@ -101,16 +105,18 @@ int sweep_command(const Request& request) {
   const fs::path path = checked_folder(request, identity);
 
   SweepResult result;
+  bool drawn = true;
   {
     ResultFolder folder(path);
     const PoolLimits limits{request.jobs > 0 ? request.jobs : host_cores(), host.available};
     result = run_sweep(experiment, plan, limits, folder.staging());
     tell(result.notes, manifest);
+    drawn = request.no_report || stage_report(folder, manifest.title, manifest.notes);
     manifest.host = stopwatch.usage();
     folder.commit(manifest);
   }
-  print_results(overview_of(experiment, result.rows), path);
-  if (!result.has_errors) return 0;
+  print_results(overview_of(experiment, result.rows), path, request);
+  if (!result.has_errors) return drawn ? 0 : 1;
   fmt::print(stderr, "farheap: some points failed; {} has the reason for each\n", (path / kManifestFile).string());
   return 1;
 }

@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "report/csv.h"
+#include "report/gc_log_writer.h"
 #include "report/pauses.h"
 #include "report/summary.h"
 #include "sim/config/schema.h"
@@ -54,6 +55,13 @@ void write_run(const std::filesystem::path& folder, const Config& config, const 
   write_file(folder / "pauses.csv", to_csv(pause_table(result.pauses)));
   write_file(folder / "phases.csv", to_csv(phase_table(result.phases)));
   for (const auto& [stem, table] : result.tables) write_file(folder / (stem + ".csv"), to_csv(table));
+}
+
+void write_gc_logs(const std::filesystem::path& folder, const Config& config, const RunResult& result) {
+  for (int server = 0; server < static_cast<int>(config.machine.cpu.integer("servers")); ++server) {
+    write_file(folder / (server == 0 ? "gc.log" : fmt::format("gc-{}.log", server)),
+               unified_gc_log(result, config.collector.name, server));
+  }
 }
 
 }  // namespace farheap

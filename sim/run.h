@@ -25,5 +25,7 @@ std::string run_name(const std::vector<ConfigValue>& values, Hashes& inputs);
 Row summary_row(const Config& config, const RunResult& result);
 /// Writes the CSV files and config.yaml.
 void write_run(const std::filesystem::path& folder, const Config& config, const RunResult& result);
+/// Writes gc.log, and gc-1.log and so on for further CPU servers.
+void write_gc_logs(const std::filesystem::path& folder, const Config& config, const RunResult& result);
 
 }  // namespace farheap

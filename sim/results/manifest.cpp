@@ -30,6 +30,7 @@ std::string manifest_json(const Manifest& manifest) {
   return sealed({{"format_version", kFormatVersion},
                  {"farheap_version", version()},
                  {"hash", "xxh128"},
+                 {"title", manifest.title},
                  {"inputs", manifest.inputs},
                  {"files", manifest.files},
                  {"notes", manifest.notes},
@@ -38,7 +39,7 @@ std::string manifest_json(const Manifest& manifest) {
                  {"host_memory_bytes", manifest.host.peak_memory}});
 }
 
-Hashes read_manifest_files(const std::string& path) {
+Manifest read_manifest(const std::string& path) {
   const std::string text = read_file(path, 64 * kMiB);
   const auto only_two_levels = [](int depth, json::parse_event_t /*event*/, json& /*value*/) { return depth <= 2; };
   const json value = json::parse(text, only_two_levels, /*allow_exceptions=*/false);
@@ -48,7 +49,11 @@ Hashes read_manifest_files(const std::string& path) {
   if (value.at("format_version") != kFormatVersion) {
     throw InputError({path}, "was written by another version of farheap; choose another folder");
   }
-  return value.at("files").get<Hashes>();
+  return {value.value("title", ""),
+          value.at("inputs"),
+          value.at("files"),
+          value.at("notes"),
+          {value.at("host_time_s"), value.at("host_cpu_s"), value.at("host_memory_bytes")}};
 }
 
 }  // namespace farheap

@@ -15,6 +15,8 @@ using Hashes = std::map<std::string, std::string>;
 
 /// All that a result folder says about itself, and the only place for what differs between two runs of one config.
 struct Manifest {
+  /// Heads the report.
+  std::string title;
   Hashes inputs;
   /// What farheap wrote into the folder.
   Hashes files;
@@ -23,7 +25,7 @@ struct Manifest {
 };
 
 std::string manifest_json(const Manifest& manifest);
-/// The files that the manifest at `path` lists. Throws an InputError unless it is just as farheap wrote it.
-Hashes read_manifest_files(const std::string& path);
+/// Throws an InputError unless the file is just as farheap wrote it.
+Manifest read_manifest(const std::string& path);
 
 }  // namespace farheap

@@ -23,7 +23,7 @@ constexpr const char* kSummaryFile = "summary.csv";
 bool is_present(const fs::path& path) { return fs::exists(fs::symlink_status(path)); }
 
 Hashes listed_files(const fs::path& folder) {
-  return is_present(folder / kManifestFile) ? read_manifest_files(folder / kManifestFile) : Hashes();
+  return is_present(folder / kManifestFile) ? read_manifest(folder / kManifestFile).files : Hashes();
 }
 
 /// Whether `name` is a file in the folder that farheap wrote and nobody has changed.
@@ -33,7 +33,23 @@ bool is_replaceable(const fs::path& folder, const std::string& name, const Hashe
   return fs::is_regular_file(fs::symlink_status(folder / name)) && hash_file(folder / name) == entry->second;
 }
 
-void check_contents(const fs::path& folder) {
+/// Users are meant to edit the scripts, and to run them, which changes the drawings.
+bool is_script(const fs::path& name) { return name.parent_path().filename() == "plots" && name.extension() == ".gp"; }
+bool is_drawing(const fs::path& name) {
+  return name.parent_path().filename() == "plots" && (name.extension() == ".svg" || name.extension() == ".pdf");
+}
+
+/// Moves a changed drawing out of the way of a new one.
+void keep_beside(const fs::path& drawing) {
+  fs::path kept;
+  for (int number = 1; kept.empty() || is_present(kept); ++number) {
+    kept = fs::path(drawing).replace_extension(fmt::format("yours-{}{}", number, drawing.extension().string()));
+  }
+  fs::rename(drawing, kept);
+  fmt::print(stderr, "note: {} was changed, so it is kept as {}\n", drawing.string(), kept.filename().string());
+}
+
+void check_contents(const fs::path& folder, const FileTest& is_written = {}) {
   if (!is_present(folder)) return;
   if (!fs::is_directory(folder)) throw InputError({folder}, "is not a folder");
   if (is_present(folder / kComplete)) return;  // `install` checks each file as it finishes the move.
@@ -45,6 +61,7 @@ void check_contents(const fs::path& folder) {
   }
   const Hashes listed = listed_files(folder);
   for (const auto& [name, hash] : listed) {
+    if (is_script(name) || is_drawing(name) || (is_written && !is_written(name))) continue;
     if (!is_present(folder / name) || is_replaceable(folder, name, listed)) continue;
     throw InputError({folder / name}, "was changed after farheap wrote it; move it away, or choose another folder");
   }
@@ -74,7 +91,9 @@ void install(const fs::path& folder) {
     std::vector<std::string> to_move;
     for (const auto& [name, hash] : fresh) {
       if (!is_present(complete / name)) continue;
-      if (is_present(folder / name) && !is_replaceable(folder, name, earlier)) set_aside(folder, name);
+      if (is_present(folder / name) && !is_replaceable(folder, name, earlier)) {
+        is_drawing(name) ? keep_beside(folder / name) : set_aside(folder, name);
+      }
       to_move.push_back(name);
     }
     if (std::erase(to_move, kSummaryFile) > 0) {
@@ -95,9 +114,9 @@ void install(const fs::path& folder) {
 
 }  // namespace
 
-void check_result_folder(const fs::path& folder) {
+void check_result_folder(const fs::path& folder, const FileTest& is_written) {
   try {
-    check_contents(folder);
+    check_contents(folder, is_written);
     fs::path existing = fs::absolute(folder);
     while (!is_present(existing)) existing = existing.parent_path();
     if (!fs::is_directory(existing)) throw InputError({existing}, "is not a folder");
@@ -147,6 +166,17 @@ ResultFolder::~ResultFolder() {
 }
 
 fs::path ResultFolder::staging() const { return folder_ / kPartial; }
+
+std::map<std::string, fs::path> ResultFolder::edited_scripts() const {
+  std::map<std::string, fs::path> scripts;
+  const Hashes listed = listed_files(folder_);
+  std::error_code no_plots;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder_ / "plots", no_plots)) {
+    const fs::path name = entry.path().lexically_relative(folder_);
+    if (is_script(name) && !is_replaceable(folder_, name, listed)) scripts[name.stem()] = entry.path();
+  }
+  return scripts;
+}
 
 void ResultFolder::commit(Manifest manifest) {
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(staging())) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <map>
 #include <string>
 
 #include "sim/results/manifest.h"
@@ -8,9 +10,11 @@
 
 namespace farheap {
 
+using FileTest = std::function<bool(const std::string& name)>;
+
 /// Throws an InputError unless results may go to `folder`: it is new, empty, or an earlier result that nobody has
-/// changed, and it can be written.
-void check_result_folder(const std::filesystem::path& folder);
+/// changed, and it can be written. With `is_written`, only changes to those files count.
+void check_result_folder(const std::filesystem::path& folder, const FileTest& is_written = {});
 /// `wanted`, or the first of `wanted-2`, `wanted-3`... that holds nothing to keep.
 std::filesystem::path free_result_folder(const std::filesystem::path& wanted);
 
@@ -30,7 +34,9 @@ class ResultFolder {
 
   /// Where to write the files. Forked processes may write there too.
   std::filesystem::path staging() const;
-  /// Lists the staged files in the manifest, and puts all in place.
+  /// The gnuplot scripts in the folder that are the user's, by stem. They always stay.
+  std::map<std::string, std::filesystem::path> edited_scripts() const;
+  /// Adds the staged files to the manifest, and puts all in place. Files that it lists already stay as they are.
   void commit(Manifest manifest);
 
  private:

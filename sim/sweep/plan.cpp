@@ -7,6 +7,7 @@
 
 #include "report/summary.h"
 #include "sim/config/axes.h"
+#include "sim/config/plots.h"
 #include "sim/config/yaml.h"
 #include "sim/run.h"
 #include "tiers/machine.h"
@@ -19,9 +20,7 @@ using Values = std::vector<ConfigValue>;
 /// The column for a swept value; none if the summary has one already, as for `collector`.
 std::optional<std::string> label_column(const Tree& value) {
   const std::string key = lower_case(value.key);
-  if (key == "machine.name" || key == "machine.base") return std::nullopt;
-  const std::string stem = key.ends_with(".name") ? key.substr(0, key.rfind('.')) : key;
-  if (std::ranges::count(standard_columns(), stem) == 0) return key;
+  if (std::ranges::count(standard_columns(), column_of_key(key)) == 0) return key;
   // A map holds more than the name that the standard column shows.
   return value.is_map() ? std::optional(key + ".settings") : std::nullopt;
 }
@@ -37,25 +36,11 @@ void add_labels(Plan& plan, const Point& point) {
 }
 
 void check_plots(const Tree& plots, const Plan& plan, const std::set<std::string>& tiers, bool has_baseline) {
-  if (!plots.is_list() && !plots.is_null()) throw InputError(plots.where, "plots: must be a list of plots");
   std::vector<std::string> columns = plan.label_columns;
   columns.insert(columns.end(), standard_columns().begin(), standard_columns().end());
   for (const std::string& tier : tiers) std::ranges::copy(columns_of_tier(tier), std::back_inserter(columns));
   if (has_baseline) columns.insert(columns.end(), {"speedup", "slowdown"});
-  for (const Tree& plot : plots.children) {
-    expect_map(plot, "plots", {"x", "y", "series", "title"});
-    if (plot.find("x") == nullptr || plot.find("y") == nullptr)
-      throw InputError(plot.where, "plots: needs 'x' and 'y'");
-    for (const Tree& member : plot.children) {
-      const std::string key = "plots." + member.key;
-      const std::string column = lower_case(scalar_text(member, key));
-      const bool is_standard = !label_column(Tree::scalar(column, ""));
-      if (same_name(member.key, "title") || is_standard || std::ranges::count(columns, column) > 0) continue;
-      const bool is_ratio = column == "speedup" || column == "slowdown";
-      throw InputError(member.where, fmt::format("{}: summary.csv has no column '{}'; {}", key, member.text,
-                                                 is_ratio ? "it needs a 'baseline'" : suggest_name(column, columns)));
-    }
-  }
+  parse_plots(plots, columns);
 }
 
 bool is_tier_key(const ConfigValue& value) { return value.key.starts_with(kTiers); }

@@ -1,0 +1,112 @@
+#include "report/results.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
+#include <cmath>
+
+#include "base/errors.h"
+#include "base/names.h"
+#include "report/csv.h"
+#include "report/csv_reader.h"
+
+namespace farheap {
+namespace {
+
+void add_once(std::vector<std::string>& names, const std::string& name) {
+  if (std::ranges::count(names, name) == 0) names.push_back(name);
+}
+
+}  // namespace
+
+Results::Results(const std::vector<ReportSource>& sources) {
+  std::vector<std::string> candidates = {"folder"};
+  for (const ReportSource& source : sources) {
+    const std::string path = source.folder / "summary.csv";
+    CsvFile summary = read_csv(path, "status");
+    if (summary.rows.empty()) throw InputError({path}, "has no rows");
+    for (const std::string& column : summary.columns) {
+      add_once(columns, column);
+      if (column == "case" || column == "quantum" || column.find('.') != std::string::npos)
+        add_once(candidates, column);
+    }
+    for (Row& row : summary.rows) {
+      const std::string point = cell_text(cell_at(row, "point"));
+      folders.push_back(point.empty() ? source.folder
+                                      : (source.home.empty() ? source.folder : source.home) / "points" / point);
+      row["folder"] = source.name;
+      rows.push_back(std::move(row));
+    }
+  }
+  candidates.insert(candidates.end(), {"workload", "machine", "collector", "placement", "persistence", "scale"});
+  for (const std::string& column : candidates) {
+    if (group_by(all(), {column}).size() > 1) axes.push_back(column);
+  }
+}
+
+Results::Group Results::all() const {
+  Group group;
+  for (const Row& row : rows) group.push_back(&row);
+  return group;
+}
+
+std::vector<std::string> Results::axes_beside(const std::vector<std::string>& given, const Group& among) const {
+  std::vector<std::string> known = given;
+  std::vector<std::string> needed;
+  std::size_t groups = group_by(among, known).size();
+  for (const std::string& axis : axes) {
+    known.push_back(axis);
+    const std::size_t finer = group_by(among, known).size();
+    if (finer > std::exchange(groups, finer)) needed.push_back(axis);
+  }
+  return needed;
+}
+
+std::string Results::label(const Row& row, const std::vector<std::string>& of_columns) const {
+  std::vector<std::string> parts;
+  for (const std::string& column : of_columns) {
+    const Cell cell = cell_at(row, column);
+    if (cell == Cell()) continue;
+    const Quantity quantity = quantity_of(column, quantities);
+    // A bare number among other values would say nothing.
+    const bool is_bare = of_columns.size() > 1 && number_in(cell) && quantity == Quantity::kPlain;
+    parts.push_back((is_bare ? column.substr(column.rfind('.') + 1) + " " : "") + readable_value(cell, quantity));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+bool is_ok(const Row& row) { return same_name(cell_text(cell_at(row, "status")), "ok"); }
+
+std::vector<Results::Group> group_by(const Results::Group& rows, const std::vector<std::string>& columns) {
+  std::vector<Results::Group> groups;
+  std::map<std::vector<Cell>, std::size_t> indexes;
+  for (const Row* row : rows) {
+    std::vector<Cell> key(columns.size());
+    std::ranges::transform(columns, key.begin(), [&](const std::string& column) { return cell_at(*row, column); });
+    const auto [entry, is_new] = indexes.emplace(std::move(key), groups.size());
+    (is_new ? groups.emplace_back() : groups[entry->second]).push_back(row);
+  }
+  return groups;
+}
+
+std::optional<Estimate> estimate(const Results::Group& group, const std::string& column) {
+  std::vector<double> values;
+  // Rows that were simulated as one count once.
+  for (const Results::Group& same_seed : group_by(group, {"seed", "point"})) {
+    const auto value = number_in(cell_at(*same_seed.front(), column));
+    if (!value || !is_ok(*same_seed.front())) return std::nullopt;
+    values.push_back(*value);
+  }
+  Estimate result{.count = values.size()};
+  const auto count = static_cast<double>(values.size());
+  for (const double value : values) result.mean += value;
+  result.mean /= count;
+  if (values.size() < 2) return result;
+  double squares = 0;
+  for (const double value : values) squares += (value - result.mean) * (value - result.mean);
+  result.margin = quantile(boost::math::students_t(count - 1), 0.975) * std::sqrt(squares / (count - 1) / count);
+  return result;
+}
+
+}  // namespace farheap

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/tree.h"
+#include "report/plots/sweep_charts.h"
+
+namespace farheap {
+
+/// An experiment's `plots`. Throws an InputError for a mistake, such as a column that is not among `columns`,
+/// if any are given.
+std::vector<PlotRequest> parse_plots(const Tree& plots, const std::vector<std::string>& columns = {});
+
+/// The column of summary.csv that shows a swept key: `collector` for `collector.name`.
+std::string column_of_key(const std::string& key);
+
+}  // namespace farheap
