@@ -208,7 +208,7 @@ Range Heap::reserve_extra_space(Bytes bytes) {
 Range Heap::reserve_table(Bytes bytes) {
   const Range table = other_memory_.emplace_back(std::make_unique<Reservation>(server_, bytes))->range();
   metadata_bytes_ += table.size();
-  return table;
+  return tables_.emplace_back(table);
 }
 
 Bytes Heap::used_bytes() const {

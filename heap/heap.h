@@ -73,6 +73,8 @@ class Heap {
   Range range() const { return memory_.range(); }
   Bytes used_bytes() const;
   Bytes metadata_bytes() const { return metadata_bytes_; }
+  /// The side tables, in the order of their making.
+  const std::vector<Range>& tables() const { return tables_; }
   const std::vector<ExtraSpace*>& extra_spaces() const { return extra_spaces_; }
   const Layout& layout() const { return layout_; }
   Classes& classes() { return classes_; }
@@ -107,6 +109,7 @@ class Heap {
   std::optional<int> socket_;
   Reservation memory_;
   std::vector<std::unique_ptr<Reservation>> other_memory_;
+  std::vector<Range> tables_;
   Bytes metadata_bytes_ = 0;
   Layout layout_;
   Classes classes_;

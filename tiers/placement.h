@@ -21,8 +21,11 @@ struct Node {
   std::uint64_t capacity_pages = kUnlimited;
   std::uint64_t used_pages = 0;
   std::uint64_t peak_pages = 0;
+  /// Room that is kept for bound pages which nobody has touched yet.
+  std::uint64_t promised_pages = 0;
 
-  bool has_room() const { return used_pages < capacity_pages; }
+  std::uint64_t free_pages() const { return capacity_pages - used_pages - promised_pages; }
+  bool has_room() const { return free_pages() > 0; }
 };
 
 /// How the OS places the pages of one server. Nodes are listed tier by tier, fastest first.

@@ -1,10 +1,12 @@
 #include "tiers/server.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
+#include <span>
 
+#include "base/names.h"
 #include "tiers/machine.h"
 #include "tiers/machine_settings.h"
 #include "tiers/pager.h"
@@ -59,14 +61,20 @@ void Server::settle_capacities(const MachineSettings& settings) {
     const Bytes stripe = kPageBytes * sockets_.size();
     nodes_[index].capacity_pages = align_up(tier.bytes_of("capacity", reserved_bytes_), stripe) / stripe;
   }
-  if (usable_pages() >= reserved_bytes_ / kPageBytes) return;
+  settled_ = true;
+  Bytes placed_bytes = reserved_bytes_;
+  for (const auto& [end, binding] : bindings_) {
+    promise(binding);
+    if (!placement_->may_use(nodes_[binding.first_node])) placed_bytes -= binding.range.size();
+  }
+  if (usable_pages() >= placed_bytes / kPageBytes) return;
 
   const Bytes local = usable_pages() * kPageBytes;
   const auto too_small = [&](const Settings& section, Bytes room) {
     return section.infeasible("capacity",
                               fmt::format("the heap, its side tables and off-heap pages need {}, but the tiers that "
                                           "the placement may use hold only {}",
-                                          readable_bytes(reserved_bytes_), readable_bytes(room)));
+                                          readable_bytes(placed_bytes), readable_bytes(room)));
   };
   if (!settings.memory_servers) throw too_small(*last_usable, local);
   if (usable_pages() < kLeastCachePages) {
@@ -84,8 +92,90 @@ void Server::start(const MachineSettings& settings) {
   if (settings.memory_servers) pager_ = std::make_unique<Pager>(*this);
 }
 
+std::size_t Server::first_node_of(const std::string& tier) const {
+  const auto found = std::ranges::find_if(nodes_, [&](const Node& node) { return same_name(node.tier, tier); });
+  if (found != nodes_.end()) return found - nodes_.begin();
+  throw Infeasible(
+      fmt::format("this machine has no tier '{}'; it has {}", tier, fmt::join(machine_.tier_names(), ", ")));
+}
+
+void Server::bind(Range range, const std::string& tier, const std::string& what) {
+  if (range.empty()) return;
+  if (machine_.memory_server_count() > 0) {
+    throw Infeasible(fmt::format("{} must stay on the tier '{}', which memory servers make a cache", what, tier));
+  }
+  const auto next = bindings_.upper_bound(range.begin);
+  if ((range.begin | range.end) % kPageBytes != 0 ||
+      (next != bindings_.end() && next->second.range.begin < range.end)) {
+    throw std::logic_error("only whole pages can be bound, and only once");
+  }
+  const Binding binding{range, first_node_of(tier), what};
+  if (settled_) promise(binding);
+  bindings_.emplace(range.end, binding);
+}
+
+Bytes Server::free_bytes(const std::string& tier) const {
+  const std::uint64_t whole = reserved_bytes_ / kPageBytes;
+  std::uint64_t pages = 0;
+  for (const Node& node : std::span(nodes_).subspan(first_node_of(tier), sockets_.size())) {
+    pages += std::min(node.free_pages(), whole);
+  }
+  return std::min(pages, whole) * kPageBytes;
+}
+
+const Node* Server::node_at(Address address) const {
+  const std::uint8_t entry = machine_.addresses().page_nodes()[page_of(address)];
+  return entry == AddressSpace::kNoNode ? nullptr : &nodes_[entry - 1];
+}
+
+const Server::Binding* Server::binding_of(PageNumber page) const {
+  const auto found = bindings_.upper_bound(address_of(page));
+  return found != bindings_.end() && found->second.range.contains(address_of(page)) ? &found->second : nullptr;
+}
+
+void Server::promise(const Binding& binding) {
+  const Bytes room = free_bytes(nodes_[binding.first_node].tier);
+  if (binding.range.size() > room) {
+    throw machine_.settings().tiers[binding.first_node / sockets_.size()].infeasible(
+        "capacity", fmt::format("{} needs {} of this tier, which has only {} for it", binding.what,
+                                readable_bytes(binding.range.size()), readable_bytes(room)));
+  }
+  std::uint64_t pages = binding.range.size() / kPageBytes;
+  for (Node& node : std::span(nodes_).subspan(binding.first_node, sockets_.size())) {
+    const std::uint64_t here = std::min(pages, node.free_pages());
+    node.promised_pages += here;
+    pages -= here;
+  }
+}
+
+void Server::redeem(const Binding& binding, std::uint64_t pages) {
+  for (Node& node : std::span(nodes_).subspan(binding.first_node, sockets_.size())) {
+    const std::uint64_t here = std::min(pages, node.promised_pages);
+    node.promised_pages -= here;
+    pages -= here;
+  }
+}
+
+void Server::unbind(Range range) {
+  auto next = bindings_.upper_bound(range.begin);
+  for (; next != bindings_.end() && next->first <= range.end; next = bindings_.erase(next)) {
+    if (machine_.running()) redeem(next->second, next->second.range.size() / kPageBytes);
+  }
+}
+
 bool Server::place(PageNumber page, int socket) {
-  const std::optional<std::size_t> index = placement_->choose(nodes_, page, socket);
+  std::optional<std::size_t> index;
+  if (const Binding* binding = binding_of(page)) {
+    index = binding->first_node + socket;
+    if (nodes_[*index].promised_pages > 0) {
+      --nodes_[*index].promised_pages;
+    } else {
+      redeem(*binding, 1);
+    }
+    for (std::size_t other = binding->first_node; !nodes_[*index].has_room(); ++other) index = other;
+  } else {
+    index = placement_->choose(nodes_, page, socket);
+  }
   if (!index) return false;
   Node& node = nodes_[*index];
   node.peak_pages = std::max(node.peak_pages, ++node.used_pages);
@@ -96,6 +186,7 @@ bool Server::place(PageNumber page, int socket) {
 void Server::unplace(PageNumber page) {
   std::uint8_t& entry = machine_.addresses().page_nodes()[page];
   --nodes_[entry - 1].used_pages;
+  if (binding_of(page) != nullptr) ++nodes_[entry - 1].promised_pages;
   entry = AddressSpace::kNoNode;
 }
 
@@ -143,6 +234,7 @@ Reservation::Reservation(Server& server, Bytes bytes, Bytes alignment)
 
 Reservation::~Reservation() {
   if (server_.machine().running()) server_.discard(range_);
+  server_.unbind(range_);
   server_.reserved_bytes_ -= range_.size();
   server_.machine().addresses().release(range_);
 }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "tiers/address.h"
@@ -25,7 +27,15 @@ class Server {
   void settle_capacities(const MachineSettings& settings);
   void start(const MachineSettings& settings);
 
-  /// Gives a page a node, as the placement chooses. False if no node has room.
+  /// Puts whole, untouched pages of a reservation on one tier, whatever the placement, and keeps their room free.
+  /// If they do not fit, this or `settle_capacities` throws an Infeasible that names `what`: "the young generation".
+  void bind(Range range, const std::string& tier, const std::string& what);
+  /// How much more could be bound to the tier, up to all that is reserved. The capacities are settled.
+  Bytes free_bytes(const std::string& tier) const;
+  /// Null while the page is nowhere.
+  const Node* node_at(Address address) const;
+
+  /// Gives a page a node, as its binding or the placement chooses. False if no node has room.
   bool place(PageNumber page, int socket);
   /// Takes a page from its node. Its lines must have left the caches.
   void unplace(PageNumber page);
@@ -55,6 +65,19 @@ class Server {
   friend class Reservation;
   friend class ThreadContext;
 
+  struct Binding {
+    Range range;
+    std::size_t first_node;
+    std::string what;
+  };
+
+  std::size_t first_node_of(const std::string& tier) const;
+  const Binding* binding_of(PageNumber page) const;
+  void promise(const Binding& binding);
+  /// Gives up the room that was kept for some of the binding's pages.
+  void redeem(const Binding& binding, std::uint64_t pages);
+  void unbind(Range range);
+
   /// Returns the thread's slot.
   unsigned attach(ThreadContext& thread);
   void detach(unsigned slot) { threads_[slot] = nullptr; }
@@ -67,6 +90,8 @@ class Server {
   std::unique_ptr<Pager> pager_;
   std::vector<ThreadContext*> threads_;
   Bytes reserved_bytes_ = 0;
+  std::map<Address, Binding> bindings_;  // By their ends.
+  bool settled_ = false;
 };
 
 /// A range of addresses on one server. It starts as zeros, and takes up a tier's room as it is touched.
