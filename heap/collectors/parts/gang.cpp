@@ -28,7 +28,8 @@ Worker::Worker(Gang& gang, int number, Address queue_ring)
                    gang.heap().processor_for(number), kCollector),
       index(number),
       gang_(gang),
-      queue_(queue_ring) {}
+      queue_(queue_ring),
+      has_thieves_(gang.size() > 1) {}
 
 std::uint32_t Worker::gang_size() const { return gang_.size_; }
 

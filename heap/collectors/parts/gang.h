@@ -46,6 +46,7 @@ class Worker : public ObjectAccess<ThreadContext> {
   void drain(Process process) {
     while (!queue_.empty()) {
       const Task task = queue_.pop(*this);
+      count(Op::kAtomic, has_thieves_ ? 1 : 0);  // The owner of a queue that others steal from needs a fence.
       pace();
       process(task);
     }
@@ -76,6 +77,7 @@ class Worker : public ObjectAccess<ThreadContext> {
 
   Gang& gang_;
   WorkQueue queue_;
+  bool has_thieves_;
   std::uint64_t next_check_ = 0;
   std::uint64_t phase_work_ = 0;
 };
