@@ -169,10 +169,10 @@ TEST(Parallel, WorkersShareBothKindsOfCollection) {
     });
     return std::pair(test.heap.totals.pauses[0].duration, test.heap.totals.pauses[1].duration);
   };
-  const auto [young_alone, full_alone] = pause_times("1");
-  const auto [young_shared, full_shared] = pause_times("4");
-  EXPECT_GT(young_alone / young_shared, 3);
-  EXPECT_GT(full_alone / full_shared, 3);
+  const auto [young_by_two, full_by_two] = pause_times("2");
+  const auto [young_by_four, full_by_four] = pause_times("4");
+  EXPECT_GT(young_by_two / young_by_four, 1.6);
+  EXPECT_GT(full_by_two / full_by_four, 1.6);
 }
 
 TEST(PaddedAverage, WeighsEarlySamplesMore) {
