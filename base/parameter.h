@@ -19,6 +19,7 @@ enum class Kind {
   kChoice,
   kText,
   kPath,  ///< An input file, relative to the file that names it.
+  kTree,  ///< Any YAML, which its owner checks.
 };
 
 /// The default of a parameter that its owner works out from other settings, with `Settings::fill`.

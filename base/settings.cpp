@@ -90,7 +90,7 @@ Settings::Settings(std::string path, const Parameters& parameters,
   for (const auto& [key, value] : values) set(key, value);
 }
 
-void Settings::set(std::string_view key, const std::string& text, const Location& place) {
+void Settings::set(std::string_view key, const std::string& text, const Location& place, Tree tree) {
   const auto found = find_entry(entries_, key);
   if (found == entries_.end()) {
     std::vector<std::string> keys;
@@ -104,6 +104,7 @@ void Settings::set(std::string_view key, const std::string& text, const Location
     throw InputError(place, fmt::format("{}: {}", full_key(found->parameter.name), error.what()));
   }
   found->where = place;
+  found->tree = std::move(tree);
 }
 
 void Settings::fill(std::string_view key, const std::string& text) {

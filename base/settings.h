@@ -9,6 +9,7 @@
 #include "base/errors.h"
 #include "base/parameter.h"
 #include "base/records.h"
+#include "base/tree.h"
 #include "base/units.h"
 
 namespace farheap {
@@ -24,6 +25,7 @@ class Settings {
     Parameter parameter;
     std::string text;  ///< As written; a choice in its declared spelling.
     Location where;    ///< Empty for a default.
+    Tree tree = {};    ///< For a `kTree`, whose text is this on one line.
   };
 
   Settings() = default;
@@ -32,7 +34,7 @@ class Settings {
            const std::vector<std::pair<std::string, std::string>>& values = {});
 
   /// Throws an InputError with place, key and cause for an unknown key or a bad or out-of-range value.
-  void set(std::string_view key, const std::string& text, const Location& where = {});
+  void set(std::string_view key, const std::string& text, const Location& where = {}, Tree tree = {});
   /// Gives `key` this value if it is still `auto`, so that the saved config shows what ran. `text` is as a user
   /// would write it: not yet divided by the scale.
   void fill(std::string_view key, const std::string& text);

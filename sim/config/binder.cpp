@@ -253,6 +253,9 @@ void Binder::drop_unused(const Section& section, const Layers& layers, const std
 
 void Binder::assign(Settings& settings, const Assignment& assignment) {
   const bool declared = settings.declares(assignment.key);
+  if (declared && settings.entry(assignment.key).parameter.kind == Kind::kTree) {
+    return settings.set(assignment.key, inline_yaml(assignment.value), assignment.value.where, assignment.value);
+  }
   std::string text = declared ? scalar_text(assignment.value, assignment.full_key()) : "";
   if (declared && settings.entry(assignment.key).parameter.kind == Kind::kPath && !text.empty()) {
     text = sources_.input(assignment);

@@ -36,6 +36,8 @@ const char* kind_name(Kind kind) {
       return "share or size";
     case Kind::kPath:
       return "file";
+    case Kind::kTree:
+      return "YAML";
     default:
       return "text";
   }

@@ -19,11 +19,17 @@ void add_entries(std::vector<ConfigValue>& values, const Settings& settings) {
     const Cell cell = settings.cell(entry.parameter.name);
     values.push_back({join_key(settings.path(), entry.parameter.name), entry.text,
                       fmt::format("{}:{}", cell.index(), cell_text(cell)),
-                      entry.parameter.kind == Kind::kPath && cell != Cell()});
+                      entry.parameter.kind == Kind::kPath && cell != Cell(), entry.tree});
   }
 }
 
 }  // namespace
+
+Tree ConfigValue::as_member(std::string name) const {
+  Tree member = tree.is_null() ? Tree::scalar("", text) : tree;
+  member.key = std::move(name);
+  return member;
+}
 
 std::vector<ConfigValue> config_values(Config config) {
   std::vector<ConfigValue> values;
@@ -54,7 +60,7 @@ Tree nest(const std::vector<ConfigValue>& values) {
       map = found != map->children.end() ? &*found : &map->children.emplace_back(Tree::map(name));
       key.remove_prefix(dot + 1);
     }
-    map->children.push_back(Tree::scalar(std::string(key), value.text));
+    map->children.push_back(value.as_member(std::string(key)));
   }
   return root;
 }

@@ -15,6 +15,11 @@ struct ConfigValue {
   /// The same for every spelling of the value: `1GiB` and `1024m`.
   std::string canonical;
   bool is_input_file = false;
+  /// For a key that holds a list or map.
+  Tree tree = {};
+
+  /// As the member of a map that has this key.
+  Tree as_member(std::string name) const;
 };
 
 /// Every key that has an effect, in the order of config.yaml. Loading them gives the same Config, and needs no

@@ -84,7 +84,7 @@ std::string filled_yaml(const Experiment& experiment, const Plan& plan, std::vec
     item.children.emplace_back(point.labels).key = "labels";
     Tree& overrides = item.children.emplace_back(Tree::map("set"));
     for (const ConfigValue& value : runs[plan.run_of_point[i]]) {
-      overrides.children.push_back(Tree::scalar(value.key, value.text));
+      overrides.children.push_back(value.as_member(value.key));
     }
   }
   return "# What all points share, then each point. 'set' is what it runs with; 'labels' only names its row.\n" +
