@@ -67,7 +67,8 @@ const std::vector<std::string>& standard_columns() {
       "live_bytes", "heap_used_min_percent", "heap_used_mean_percent", "heap_used_max_percent", "heap_used_end_bytes",
       "network_bytes", "page_faults", "energy_j",
       "probe_latency_s", "probe_bandwidth",
-      "cached_bytes", "shuffle_bytes", "spilled_bytes",
+      "cached_bytes", "cached_disk_bytes", "evicted_blocks", "shuffle_bytes", "shuffle_records", "shuffle_s",
+      "spilled_bytes", "stages", "tasks",
       "snapshot_count", "snapshot_bytes", "crash_count", "recovery_s"};
   // clang-format on
   return columns;

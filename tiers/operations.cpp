@@ -36,10 +36,10 @@ const Parameters& cost_parameters() {
         cycles("start_task", "1000000", "receive, unpack and report one task of a dataflow job"),
         cycles("pass_record", "60", "hand an object record from one of Spark's iterators to the next"),
         cycles("parse_byte", "8", "decode and parse one byte of a text file"),
-        cycles("kryo_write", "150", "serialize one object with Kryo"),
-        cycles("kryo_read", "250", "deserialize one object with Kryo"),
-        cycles("java_write", "450", "serialize one object with Java's own serializer"),
-        cycles("java_read", "1000", "deserialize one object with Java's own serializer"),
+        cycles("kryo_write", "65", "serialize one object with Kryo"),
+        cycles("kryo_read", "45", "deserialize one object with Kryo"),
+        cycles("java_write", "200", "serialize one object with Java's own serializer"),
+        cycles("java_read", "240", "deserialize one object with Java's own serializer"),
     };
   }();
   return parameters;

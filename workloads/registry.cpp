@@ -7,6 +7,14 @@ const std::vector<WorkloadChoice>& workload_choices() {
       gcbench_choice(),
       lru_churn_choice(),
       memory_probe_choice(),
+      pagerank_choice(),
+      components_choice(),
+      kmeans_choice(),
+      svm_choice(),
+      groupby_choice(),
+      join_choice(),
+      wordcount_choice(),
+      dataflow_choice(),
   };
   return choices;
 }

@@ -15,6 +15,14 @@ const std::vector<WorkloadChoice>& workload_choices();
 WorkloadChoice gcbench_choice();
 WorkloadChoice lru_churn_choice();
 WorkloadChoice memory_probe_choice();
+WorkloadChoice pagerank_choice();
+WorkloadChoice components_choice();
+WorkloadChoice kmeans_choice();
+WorkloadChoice svm_choice();
+WorkloadChoice groupby_choice();
+WorkloadChoice join_choice();
+WorkloadChoice wordcount_choice();
+WorkloadChoice dataflow_choice();
 
 /// The factory of a workload whose constructor takes what a factory is given.
 template <typename Made>

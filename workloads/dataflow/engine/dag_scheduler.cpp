@@ -1,0 +1,215 @@
+#include "workloads/dataflow/engine/dag_scheduler.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "base/errors.h"
+#include "workloads/dataflow/engine/operators.h"
+
+namespace farheap::dataflow {
+namespace {
+
+/// What Spark's RangePartitioner takes from each partition.
+constexpr std::size_t kSampleSize = 60;
+
+/// Visits each RDD that `visit(rdd, pending)` adds to `pending`, once.
+template <typename Visit>
+void walk(std::vector<Rdd*> pending, Visit visit) {
+  std::set<int> seen;
+  while (!pending.empty()) {
+    Rdd& rdd = *pending.back();
+    pending.pop_back();
+    if (seen.insert(rdd.id).second) visit(rdd, pending);
+  }
+}
+
+/// Builds the executor's copy: a pair of arrays, with the keys and the values.
+void install(Task& task, const Broadcast& broadcast, const std::vector<Data>& rows) {
+  Mutator& m = task.m;
+  Objects& objects = task.objects;
+  objects.site = broadcast.source->step.record_site;
+  const Handle keys(m, objects.new_array(objects.jvm.longs, rows.size()));
+  const Handle values(m, objects.new_array(objects.jvm.references, rows.size()));
+  Record record(task.heap(), broadcast.source->step.schema);
+  for (std::uint32_t index = 0; index < rows.size(); ++index) {
+    objects.store(rows[index][1], record.slots[1]);
+    const Ref value = objects.boxed(record, 1);
+    m.set_ref_element(values.get(), index, value);
+    m.set_element(keys.get(), index, std::get<std::int64_t>(rows[index][0]));
+  }
+  const Ref table = objects.new_pair(keys.get(), values.get());
+  task.executor.broadcasts.try_emplace(broadcast.id, task.heap()).first->second.set(m, table);
+}
+
+}  // namespace
+
+bool DagScheduler::is_stored(const Rdd& rdd) const {
+  if (!rdd.checkpoint.empty()) return true;
+  // A block that is only in memory may be evicted in the midst of the stage that needs it.
+  if (rdd.level == nullptr || !rdd.level->disk) return false;
+  for (int partition = 0; partition < cluster_.partitions(); ++partition) {
+    if (!cluster_.home_of(partition).blocks.has(rdd, partition)) return false;
+  }
+  return true;
+}
+
+std::optional<DagScheduler::Need> DagScheduler::first_need(Rdd& last) const {
+  std::optional<Need> need;
+  walk({&last}, [&](Rdd& rdd, std::vector<Rdd*>& pending) {
+    if (need || is_stored(rdd)) return;
+    for (Broadcast* broadcast : rdd.broadcasts) {
+      const auto lacks = [&](const Executor& executor) { return !executor.broadcasts.contains(broadcast->id); };
+      if (!need && std::ranges::any_of(cluster_.executors, lacks)) need = {.broadcast = broadcast};
+    }
+    for (Rdd::Dependency& input : rdd.inputs) {
+      if (!input.shuffle) pending.push_back(input.parent);
+      if (!need && input.shuffle && input.shuffle->files.empty()) need = {&rdd, &input};
+    }
+  });
+  return need;
+}
+
+void DagScheduler::prepare(Rdd& rdd) {
+  // A loop's lineage may be thousands of stages long, so this keeps its own stack.
+  std::vector<Need> waiting;
+  const auto source_of = [](const Need& need) -> Rdd* {
+    if (need.broadcast == nullptr) return need.input->parent;
+    return need.broadcast->rows ? nullptr : need.broadcast->source;
+  };
+  for (;;) {
+    Rdd* next = waiting.empty() ? &rdd : source_of(waiting.back());
+    if (const std::optional<Need> need = next != nullptr ? first_need(*next) : std::nullopt) {
+      waiting.push_back(*need);
+      continue;
+    }
+    if (waiting.empty()) return;
+    const Need ready = waiting.back();
+    waiting.pop_back();
+    ready.broadcast != nullptr ? send(*ready.broadcast) : run_map_stage(*ready.rdd, *ready.input);
+  }
+}
+
+void DagScheduler::run_map_stage(Rdd& rdd, Rdd::Dependency& input) {
+  Shuffle& shuffle = input.shuffle.value();
+  if (rdd.step.kind == Operator::kSortByKey && !shuffle.partitioner.bounds) {
+    shuffle.partitioner.bounds = sample_bounds(*input.parent, rdd.step.key);
+  }
+  std::vector<std::vector<File>> files(cluster_.partitions());
+  cluster_.run_stage([&](Task& task) { write_shuffle(task, rdd, input, files[task.partition]); });
+  shuffle.files = std::move(files);
+  written_.push_back(&shuffle);
+  drop_unreachable();
+}
+
+std::vector<Word> DagScheduler::sample_bounds(Rdd& rdd, Key key) {
+  // Each sampled prefix, with the number of records that it stands for.
+  std::vector<std::pair<Word, double>> samples;
+  double records = 0;
+  run(rdd, [&](Task& task, Records& partition) {
+    Random random(task.partition);
+    std::vector<Word> reservoir;
+    std::uint64_t seen = 0;
+    for (; const Record* record = partition.next(); ++seen) {
+      task.m.count(Op::kHash);
+      if (seen < kSampleSize) reservoir.emplace_back();
+      const std::uint64_t place = seen < kSampleSize ? seen : random.next() % (seen + 1);
+      if (place < kSampleSize) reservoir[place] = key_prefix(task.objects, *record, key);
+    }
+    records += static_cast<double>(seen);
+    for (const Word prefix : reservoir) {
+      samples.emplace_back(prefix, static_cast<double>(seen) / static_cast<double>(reservoir.size()));
+    }
+  });
+  std::ranges::sort(samples);
+  std::vector<Word> bounds;
+  double below = 0;
+  for (const auto& [prefix, weight] : samples) {
+    below += weight;
+    const auto next = static_cast<int>(bounds.size() + 1);
+    if (next < cluster_.partitions() && below >= records * next / cluster_.partitions()) bounds.push_back(prefix);
+  }
+  return bounds;
+}
+
+/// Frees the shuffle files and broadcasts that no stage can come to read. Files take the host's memory.
+void DagScheduler::drop_unreachable() {
+  std::set<const Shuffle*> shuffles;
+  std::set<int> broadcasts;
+  std::vector<Rdd*> roots = named_();
+  const auto keep = [&](const std::vector<Broadcast*>& used, std::vector<Rdd*>& pending) {
+    for (const Broadcast* broadcast : used) {
+      broadcasts.insert(broadcast->id);
+      if (!broadcast->rows) pending.push_back(broadcast->source);
+    }
+  };
+  keep(broadcast_(), roots);
+  walk(std::move(roots), [&](Rdd& rdd, std::vector<Rdd*>& pending) {
+    if (!rdd.checkpoint.empty()) return;
+    keep(rdd.broadcasts, pending);
+    for (const auto& [parent, shuffle] : rdd.inputs) {
+      if (shuffle) shuffles.insert(&*shuffle);
+      if (!shuffle || shuffle->files.empty()) pending.push_back(parent);
+    }
+  });
+  for (Shuffle* shuffle : written_) {
+    if (!shuffles.contains(shuffle)) shuffle->files.clear();
+  }
+  std::erase_if(written_, [](const Shuffle* shuffle) { return shuffle->files.empty(); });
+  for (Executor& executor : cluster_.executors) {
+    std::erase_if(executor.broadcasts, [&](const auto& copy) { return !broadcasts.contains(copy.first); });
+  }
+}
+
+void DagScheduler::run(Rdd& rdd, const std::function<void(Task&, Records&)>& action) {
+  prepare(rdd);
+  cluster_.run_stage([&](Task& task) { action(task, *open_partition(task, rdd)); });
+}
+
+std::uint64_t DagScheduler::count(Rdd& rdd) {
+  std::uint64_t records = 0;
+  run(rdd, [&](Task& /*task*/, Records& partition) {
+    partition.key_suffices();
+    while (partition.next() != nullptr) ++records;
+  });
+  return records;
+}
+
+std::vector<Data> DagScheduler::collect(Rdd& rdd) {
+  Bytes serialized_bytes = 0;
+  return collect(rdd, serialized_bytes);
+}
+
+std::vector<Data> DagScheduler::collect(Rdd& rdd, Bytes& serialized_bytes) {
+  std::vector<std::vector<Data>> results(cluster_.partitions());
+  run(rdd, [&](Task& task, Records& partition) {
+    Chunk message;
+    while (const Record* record = partition.next()) {
+      task.serializer.write(task.objects, *record, Framing::kRecords, message);
+      task.objects.load(*record, results[task.partition].emplace_back());
+    }
+    serialized_bytes += message.size();
+    task.m.memory.send(task.executor.host(), cluster_.driver_host(), message.size());
+  });
+  std::vector<Data> rows;
+  for (std::vector<Data>& result : results) std::ranges::move(result, std::back_inserter(rows));
+  return rows;
+}
+
+void DagScheduler::send(Broadcast& broadcast) {
+  if (!broadcast.rows) {
+    std::vector<Data> rows = collect(*broadcast.source, broadcast.serialized_bytes);
+    const auto key_of = [](const Data& row) { return std::get<std::int64_t>(row[0]); };
+    std::ranges::sort(rows, {}, key_of);
+    if (const auto twice = std::ranges::adjacent_find(rows, {}, key_of); twice != rows.end()) {
+      throw RunError(fmt::format("the job broadcasts the key {} more than once", key_of(*twice)));
+    }
+    broadcast.rows = std::move(rows);
+  }
+  cluster_.on_each_executor([&](Task& task) {
+    task.receive(cluster_.driver_host(), broadcast.serialized_bytes);
+    install(task, broadcast, broadcast.rows.value());
+  });
+}
+
+}  // namespace farheap::dataflow

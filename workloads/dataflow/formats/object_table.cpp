@@ -1,0 +1,155 @@
+#include "workloads/dataflow/formats/object_table.h"
+
+#include "workloads/dataflow/formats/sorted_streams.h"
+
+namespace farheap::dataflow {
+namespace {
+
+constexpr std::uint32_t kFirstCapacity = 64;
+constexpr double kLoadFactor = 0.7;
+
+}  // namespace
+
+class ObjectTable::Sorting {
+ public:
+  explicit Sorting(ObjectTable& table) : table_(table), pivot_(table.task_.heap(), table.probe_.schema) {}
+
+  void choose_pivot(std::int64_t place) { table_.open_key(place, pivot_); }
+  std::strong_ordering compare_with_pivot(std::int64_t place) {
+    table_.m_.poll();
+    table_.open_key(place, table_.probe_);
+    return compare_keys(table_.objects_, table_.probe_, pivot_, table_.step_.key);
+  }
+  void swap(std::int64_t a, std::int64_t b) {
+    const Ref key = table_.key_at(a);
+    const Ref value = table_.value_at(a);
+    const Ref other_key = table_.key_at(b);
+    table_.set_entry(a, other_key, table_.value_at(b));
+    table_.set_entry(b, key, value);
+  }
+
+ private:
+  ObjectTable& table_;
+  Record pivot_;
+};
+
+ObjectTable::ObjectTable(Task& task, const Step& step, const Schema& schema, bool keys_have_partition)
+    : task_(task),
+      m_(task.m),
+      objects_(task.objects),
+      step_(step),
+      keys_have_partition_(keys_have_partition),
+      lease_(task, kOnHeap),
+      array_(task.heap()),
+      probe_(task.heap(), schema) {
+  reset();
+}
+
+Ref ObjectTable::new_array(std::uint64_t capacity) {
+  objects_.site = step_.buffer_site;
+  const Ref array = objects_.new_array(objects_.jvm.references, 2 * capacity);
+  capacity_ = static_cast<std::uint32_t>(capacity);
+  return array;
+}
+
+void ObjectTable::reset() {
+  array_.clear();
+  lease_.set(0);
+  entry_bytes_ = size_ = 0;
+  array_.set(m_, new_array(kFirstCapacity));
+}
+
+Ref ObjectTable::new_key(const Record& record) {
+  objects_.site = step_.buffer_site;
+  const Ref key = (step_.key.fields == 1 ? record.slots[0].object : record.object).get(m_);
+  // The partition's number is one of the JVM's cached Integers, which are not in this heap.
+  return keys_have_partition_ ? objects_.new_pair({}, key) : key;
+}
+
+Bytes ObjectTable::key_bytes(const Record& record) {
+  const Bytes key = step_.key.fields == 1 ? objects_.field_bytes(record, 0) : objects_.record_bytes(record);
+  return key + (keys_have_partition_ ? objects_.jvm.tuples[2]->base_bytes : 0);
+}
+
+void ObjectTable::open(Ref key, Record& record) {
+  if (keys_have_partition_) key = objects_.second(key);
+  step_.key.fields == 1 ? objects_.open_field(key, record, 0) : objects_.open(key, record);
+}
+
+std::uint32_t ObjectTable::home_of(const Record& record) {
+  m_.count(Op::kHash);
+  return static_cast<std::uint32_t>(mix(hash_code(objects_, record, step_.key))) & (capacity_ - 1);
+}
+
+std::uint32_t ObjectTable::find(const Record& record) {
+  const bool is_number = step_.key.fields == 1 && record.type(0).is_number();
+  std::uint32_t place = home_of(record);
+  for (std::uint32_t stride = 1;; place = (place + stride++) & (capacity_ - 1)) {
+    const Ref key = key_at(place);
+    if (!key) return place;
+    if (is_number) [[likely]] {
+      m_.count(Op::kCompare);
+      if (objects_.unbox(keys_have_partition_ ? objects_.second(key) : key) == record.slots[0].bits) return place;
+    } else {
+      open(key, probe_);
+      if (std::is_eq(compare_keys(objects_, probe_, record, step_.key))) return place;
+    }
+  }
+}
+
+void ObjectTable::set_entry(std::uint32_t place, Ref key, Ref value) {
+  m_.set_ref_element(array_.get(m_), 2 * place, key);
+  set_value(place, value);
+}
+
+void ObjectTable::put(std::uint32_t place, Ref key, Ref value) {
+  set_entry(place, key, value);
+  if (++size_ > kLoadFactor * capacity_) rehash();
+}
+
+void ObjectTable::rehash() {
+  const Handle old(m_, array_.get(m_));
+  const std::uint32_t old_capacity = capacity_;
+  array_.set(m_, new_array(2 * std::uint64_t{capacity_}));
+  for (std::uint32_t from = 0; from < old_capacity; ++from) {
+    m_.poll();
+    const Ref key = m_.ref_element(old.get(), 2 * from);
+    if (!key) continue;
+    open(key, probe_);
+    std::uint32_t place = home_of(probe_);
+    for (std::uint32_t stride = 1; is_taken(place);) place = (place + stride++) & (capacity_ - 1);
+    set_entry(place, key, m_.ref_element(old.get(), 2 * from + 1));
+  }
+}
+
+void ObjectTable::append(Ref key, Ref value) {
+  set_entry(size_++, key, value);
+  if (size_ < capacity_) return;
+  const Ref larger = new_array(2 * std::uint64_t{capacity_});
+  m_.copy_elements(array_.get(m_), 0, larger, 0, 2 * size_);
+  array_.set(m_, larger);
+}
+
+bool ObjectTable::seek(std::uint32_t& place) {
+  for (m_.poll(); place < capacity_; ++place) {
+    if (is_taken(place)) return true;
+  }
+  array_.clear();
+  lease_.set(0);
+  return false;
+}
+
+void ObjectTable::sort() {
+  for (std::uint32_t from = 0, to = 0; to < size_; ++from) {
+    m_.poll();
+    const Ref key = key_at(from);
+    if (!key) continue;
+    if (from != to) set_entry(to, key, value_at(from));
+    ++to;
+  }
+  capacity_ = size_;
+  Sorting entries(*this);
+  quicksort(entries, 0, size_);
+}
+
+}  // namespace farheap::dataflow

@@ -1,0 +1,87 @@
+// A job as a workload: its program, an executor on each CPU server, and its figures.
+
+#include "workloads/dataflow/engine/driver.h"
+#include "workloads/dataflow/jobs/job.h"
+
+namespace farheap::dataflow {
+namespace {
+
+constexpr double kMostReserved = 0.3;
+
+Program write_program(JobWriter* write, const Settings& settings, std::uint64_t seed) {
+  ProgramBuilder builder;
+  write(builder, settings, seed);
+  return builder.finish();
+}
+
+std::unique_ptr<RowFormat> make_format(const Settings& settings) {
+  const std::string& rows = settings.text("rows");
+  if (rows != "objects") return make_unsafe_rows(rows == "unsafe" ? kOnHeap : kOffHeap);
+  return make_object_rows(settings.text("serializer") == "kryo" ? make_kryo_serializer() : make_java_serializer());
+}
+
+ExecutorSettings executor_settings(const Settings& settings, const Program& program, const Heap& heap) {
+  bool uses_off_heap = settings.text("rows") == "unsafe-offheap";
+  for_each_statement(program.statements, [&](const Statement& statement) {
+    uses_off_heap = uses_off_heap || (statement.level != nullptr && statement.level->off_heap);
+  });
+  const auto heap_bytes = static_cast<double>(heap.range().size());
+  const double reserved = std::min(static_cast<double>(settings.bytes("reserved")), kMostReserved * heap_bytes);
+  const Bytes off_heap = uses_off_heap ? align_up(settings.bytes_of("off_heap", heap.range().size()), kPageBytes) : 0;
+  return {static_cast<int>(settings.integer("threads")),
+          {static_cast<Bytes>((heap_bytes - reserved) * settings.real("memory_fraction")), off_heap},
+          settings.real("storage_fraction")};
+}
+
+class JobWorkload : public Workload {
+ public:
+  JobWorkload(const Environment& environment, Settings& settings, JobWriter* write)
+      : program_(write_program(write, settings, environment.seed)),
+        cluster_(make_format(settings), static_cast<int>(settings.integer("partitions"))),
+        driver_(program_, cluster_) {
+    const auto servers = static_cast<int>(environment.heaps.size());
+    const int tasks = (cluster_.partitions() + servers - 1) / servers;
+    settings.fill("threads", std::to_string(std::min(environment.heaps.front()->core_count(), tasks)));
+    for (Heap* heap : environment.heaps) {
+      cluster_.executors.emplace_back(*heap, executor_settings(settings, program_, *heap),
+                                      make_unified_memory_manager(), make_lru_eviction());
+    }
+    if (servers > cluster_.partitions())
+      program_.notes.emplace_back("some servers are idle: raise workload.partitions");
+  }
+
+  std::uint64_t run() override {
+    answer_ = driver_.run();
+    return answer_.checksum;
+  }
+
+  void report(RunResult& result) const override {
+    const Totals& totals = cluster_.totals;
+    result.figures.insert({{"cached_bytes", totals.cached.peak},
+                           {"cached_disk_bytes", totals.cached_on_disk.peak},
+                           {"evicted_blocks", totals.evicted_blocks},
+                           {"shuffle_bytes", totals.shuffle_bytes},
+                           {"shuffle_records", totals.shuffle_records},
+                           {"shuffle_s", totals.shuffle_time},
+                           {"spilled_bytes", totals.spilled_bytes},
+                           {"stages", totals.stages},
+                           {"tasks", totals.tasks}});
+    result.tables["answer"] = answer_.table;
+    for (const auto* notes : {&program_.notes, &answer_.notes})
+      result.notes.insert(result.notes.end(), notes->begin(), notes->end());
+  }
+
+ private:
+  Program program_;
+  Cluster cluster_;
+  Driver driver_;
+  Answer answer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> make_job(const Environment& environment, Settings& settings, JobWriter* write) {
+  return std::make_unique<JobWorkload>(environment, settings, write);
+}
+
+}  // namespace farheap::dataflow
