@@ -48,6 +48,9 @@ class ObjectAccess : public Context {
   const Class& class_of(Address object) {
     return classes_[this->template load<std::uint32_t>(object + Layout::kClassOffset)];
   }
+  bool has_class(Address object) {
+    return classes_.has(this->template load<std::uint32_t>(object + Layout::kClassOffset));
+  }
   std::uint32_t length_of(Address array) { return this->template load<std::uint32_t>(array + layout_.header_bytes()); }
 
   [[gnu::always_inline]] Shape shape_of(Address object) {

@@ -29,26 +29,38 @@ class FarContext : public ThreadContext {
     std::memcpy(pager_.far_bytes_to_write(address), &value, sizeof value);
   }
 
-  /// Where the ranges overlap, `to` is the lower.
-  void copy(Address to, Address from, Bytes bytes) {
-    count(Op::kCopyWord, bytes / 8);
-    touch_range<false>(from, bytes);
-    touch_range<true>(to, bytes);
-    for (Bytes done = 0; done < bytes;) {
-      const Bytes piece =
-          std::min({bytes - done, kPageBytes - (to + done) % kPageBytes, kPageBytes - (from + done) % kPageBytes});
-      std::byte* target = pager_.far_bytes_to_write(to + done);
-      std::memmove(target, pager_.far_bytes(from + done), piece);
-      done += piece;
-    }
+  /// From the heap into a buffer of the server's own, whose bytes are on the host and whose address is `buffer_place`.
+  void copy_out(std::byte* buffer, Address buffer_place, Range from) {
+    touch_range<false>(from.begin, from.size());
+    touch_range<true>(buffer_place, from.size());
+    for_each_piece(
+        from, [&](Address at, Bytes bytes) { std::memcpy(buffer + (at - from.begin), pager_.far_bytes(at), bytes); });
+  }
+  void copy_in(Range to, const std::byte* buffer, Address buffer_place) {
+    touch_range<false>(buffer_place, to.size());
+    touch_range<true>(to.begin, to.size());
+    for_each_piece(to, [&](Address at, Bytes bytes) {
+      std::memcpy(pager_.far_bytes_to_write(at), buffer + (at - to.begin), bytes);
+    });
   }
 
  private:
   // These would show the CPU server's bytes.
+  using ThreadContext::copy;
   using ThreadContext::read;
   using ThreadContext::write;
   using ThreadContext::write_around_caches;
   using ThreadContext::zero;
+
+  template <typename Copy>
+  void for_each_piece(Range range, Copy copy_piece) {
+    count(Op::kCopyWord, range.size() / 8);
+    for (Address at = range.begin; at < range.end;) {
+      const Address end = std::min(range.end, align_down(at, kPageBytes) + kPageBytes);
+      copy_piece(at, end - at);
+      at = end;
+    }
+  }
 
   Pager& pager_;
 };

@@ -12,6 +12,11 @@ void FarView::split(PageNumber page) {
   std::memcpy(copies_[page]->data(), arena_ + address_of(page), kPageBytes);
 }
 
+void FarView::split_blank(PageNumber page) {
+  split(page);
+  *copies_[page] = {};
+}
+
 void FarView::keep_local(PageNumber page) {
   if (copies_[page] == nullptr) return;
   unused_.push_back(copies_[page]);

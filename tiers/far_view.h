@@ -23,7 +23,14 @@ class FarView {
     return copy != nullptr ? copy->data() + address % kPageBytes : arena_ + address;
   }
 
+  /// The same for a page that its memory server has never held. It needs no copy, so young pages mostly have none.
+  static const std::byte* blank(Address address) {
+    static constexpr Copy kZeros{};
+    return kZeros.data() + address % kPageBytes;
+  }
+
   void split(PageNumber page);
+  void split_blank(PageNumber page);
   /// The CPU server's bytes replace the memory server's.
   void keep_local(PageNumber page);
   /// The memory server's bytes replace the CPU server's.

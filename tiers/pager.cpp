@@ -41,7 +41,7 @@ void Pager::trap(ThreadContext& thread, PageNumber number, bool write) {
     thread.readahead_.note_hit(number);
   }
   if (page.arrival > thread.reached_time_) await_arrival(thread, number);
-  if (write && view_) view_->split(number);
+  if (write && view_ && (page.flags & kHasFarCopy) != 0) view_->split(number);
   page.flags |= kMapped | kUsed | (write ? kDirty : 0);
 }
 
@@ -113,7 +113,7 @@ void Pager::evict(ThreadContext& thread) {
 
 void Pager::write_back(ThreadContext& thread, PageNumber page) {
   if ((pages_[page].flags & kDirty) == 0) return;
-  pages_[page].flags = (pages_[page].flags & ~kDirty) | kHasFarCopy;
+  pages_[page].flags = (pages_[page].flags & ~kDirty) | kHasFarCopy | kFarWritten;
   drop_from_core_caches(page);
   ++thread.ledger.memory_servers[machine_.memory_server_of(address_of(page))].pages_out;
   ++node_counts(thread, page).pages_read;
@@ -121,19 +121,21 @@ void Pager::write_back(ThreadContext& thread, PageNumber page) {
 }
 
 void Pager::invalidate(PageNumber page) {
-  if (is_cached(page)) release_frame(page);
+  if (!is_cached(page)) return;
+  if (view_ && (pages_[page].flags & kHasFarCopy) == 0) view_->split_blank(page);
+  release_frame(page);
 }
 
 void Pager::discard(PageNumber page) {
   if (view_) view_->keep_local(page);
-  invalidate(page);
+  if (is_cached(page)) release_frame(page);
   pages_[page].flags = 0;
 }
 
 std::byte* Pager::far_bytes_to_write(Address address) {
   const PageNumber page = page_of(address);
-  if (is_cached(page)) view_->split(page);
-  pages_[page].flags |= kHasFarCopy;
+  if (is_cached(page)) (pages_[page].flags & kHasFarCopy) != 0 ? view_->split(page) : view_->split_blank(page);
+  pages_[page].flags |= kHasFarCopy | kFarWritten;
   return view_->at(address);
 }
 
@@ -142,7 +144,7 @@ unsigned Pager::release_frame(PageNumber number) {
   drop_from_core_caches(number);
   const unsigned dirty_lines = server_.drop_from_shared_caches(number, page.lines);
   page.lines = 0;
-  page.flags &= kHasFarCopy;
+  page.flags &= kHasFarCopy | kFarWritten;
   if (view_) view_->keep_far(number);
   unlink(number);
   server_.unplace(number);

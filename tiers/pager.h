@@ -31,6 +31,10 @@ class Pager {
 
   bool is_mapped(const ThreadContext& thread, PageNumber page) const;
   bool is_cached(PageNumber page) const { return (pages_[page].flags & kCached) != 0; }
+  bool is_dirty(PageNumber page) const { return (pages_[page].flags & kDirty) != 0; }
+  /// Whether either side has written to the memory server's copy since `forget_far_writes`.
+  bool has_far_writes(PageNumber page) const { return (pages_[page].flags & kFarWritten) != 0; }
+  void forget_far_writes(PageNumber page) { pages_[page].flags &= ~kFarWritten; }
 
   /// Sends the page to its memory server if it is dirty, and keeps it cached.
   void write_back(ThreadContext& thread, PageNumber page);
@@ -40,7 +44,9 @@ class Pager {
   void discard(PageNumber page);
 
   /// What a memory server reads, good to the end of the page. Needs `Machine::keeps_far_view`.
-  const std::byte* far_bytes(Address address) const { return view_->at(address); }
+  const std::byte* far_bytes(Address address) const {
+    return (pages_[page_of(address)].flags & kHasFarCopy) != 0 ? view_->at(address) : FarView::blank(address);
+  }
   /// The same, to write to. The CPU server sees the change only once its cached copy is gone.
   std::byte* far_bytes_to_write(Address address);
 
@@ -53,6 +59,7 @@ class Pager {
     kUsed = 4,
     kDirty = 8,
     kHasFarCopy = 16,
+    kFarWritten = 32,
   };
 
   struct Page {

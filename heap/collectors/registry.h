@@ -16,6 +16,7 @@ CollectorChoice epsilon_choice();
 CollectorChoice serial_choice();
 CollectorChoice parallel_choice();
 CollectorChoice g1_choice();
+CollectorChoice semeru_choice();
 
 /// The factory of a collector whose constructor takes what a factory is given.
 template <typename Made>

@@ -38,6 +38,13 @@ struct TestHeap {
     return std::count_if(pauses.begin(), pauses.end(), [&](const PauseRecord& pause) { return pause.kind == kind; });
   }
 
+  /// One of the counts that the collector reports.
+  std::uint64_t figure(const std::string& name) const {
+    RunResult result;
+    heap.collector().report(result);
+    return std::get<std::uint64_t>(result.figures.at(name));
+  }
+
   static Settings verified(const Values& values) {
     Settings settings("heap", heap_parameters(), {{"size", "4MiB"}, {"verify", "true"}});
     for (const auto& [key, text] : values) settings.set(key, text);

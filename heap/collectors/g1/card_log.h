@@ -38,9 +38,10 @@ class CardLog : public Barrier {
   /// Files a reference that a tenured region holds.
   void remember(ThreadContext& thread, Address slot, Address target) {
     if (!Barriers::crosses(regions_.shift(), slot, target) || !regions_.contains(target)) return;
-    if (regions_.look_up(thread, target).stays_young()) return to_young_.add(thread, card_of(slot));
+    if (regions_.look_up(thread, target).stays_young()) return remember_young(thread, slot);
     tenured_.note_from_tenured(thread, slot, target);
   }
+  void remember_young(ThreadContext& thread, Address slot) { to_young_.add(thread, card_of(slot)); }
 
   /// The cards that were logged since the last call. They are still dirty.
   std::vector<Card> take_logged(ThreadContext& thread);

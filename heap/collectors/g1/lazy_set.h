@@ -19,21 +19,26 @@ class LazySet {
     if (!members_.empty() && members_.back() == member) return;
     thread.count(Op::kHash);
     thread.touch_to_write(place_of(members_.size()));
-    members_.push_back(member);
-    if (members_.size() > 2 * sorted_ + kSlack) tidy();
+    insert(member);
   }
 
   /// In rising order, each once.
   const std::vector<Member>& read(ThreadContext& thread) {
-    tidy();
-    for (std::size_t index = 0; index < members_.size(); ++index) thread.touch_to_read(place_of(index));
+    for (std::size_t index = 0, count = size(); index < count; ++index) thread.touch_to_read(place_of(index));
     return members_;
   }
 
-  std::size_t size() {
-    tidy();
-    return members_.size();
+  // The same two for a set that several servers use. The caller touches its own server's memory.
+  void insert(Member member) {
+    members_.push_back(member);
+    if (members_.size() > 2 * sorted_ + kSlack) tidy();
   }
+  const std::vector<Member>& members() {
+    tidy();
+    return members_;
+  }
+
+  std::size_t size() { return members().size(); }
   void clear() { *this = LazySet(ring_); }
   /// For the verifier.
   bool contains(Member member) const {
@@ -48,6 +53,7 @@ class LazySet {
   Address place_of(std::size_t index) const { return ring_.begin + index * sizeof(Member) % ring_.size(); }
 
   void tidy() {
+    if (sorted_ == members_.size()) return;
     const auto unsorted = members_.begin() + static_cast<std::ptrdiff_t>(sorted_);
     std::sort(unsorted, members_.end());
     std::inplace_merge(members_.begin(), unsorted, members_.end());

@@ -42,23 +42,25 @@ Region* Regions::take(Role role) {
   return &region;
 }
 
-Address Regions::take_humongous(ThreadContext& thread, Bytes bytes) {
-  const std::size_t needed = regions_for(bytes);
+Address Regions::find_run(std::size_t count) const {
   std::size_t in_a_row = 0;
   for (const std::size_t last : free_) {
     in_a_row = last > 0 && regions_[last - 1].role == Role::kFree ? in_a_row + 1 : 1;
-    if (in_a_row < needed) continue;
-    const Address begin = regions_[last + 1 - needed].bottom();
-    const Range object{begin, begin + bytes};
-    for (Address at = object.begin; at < object.end; at += region_bytes()) {
-      Region& region = of(at);
-      set_role(thread, region, Role::kHumongous);
-      region.humongous = object;
-      region.space.set_top(std::min(object.end, region.space.range().end));
-    }
-    return object.begin;
+    if (in_a_row >= count) return regions_[last + 1 - count].bottom();
   }
   return 0;
+}
+
+Address Regions::take_humongous(ThreadContext& thread, Bytes bytes) {
+  const Address begin = find_run(regions_for(bytes));
+  if (begin == 0) return 0;
+  for (Address at = begin; at < begin + bytes; at += region_bytes()) {
+    Region& region = of(at);
+    set_role(thread, region, Role::kHumongous);
+    region.humongous = {begin, begin + bytes};
+    region.space.set_top(std::min(begin + bytes, region.space.range().end));
+  }
+  return begin;
 }
 
 RegionList Regions::regions_of_humongous(const Region& first) {

@@ -76,7 +76,9 @@ class Regions {
 
   /// A free region, or null. As in HotSpot, young regions come from the top of the heap and old ones from the bottom.
   Region* take(Role role);
-  /// The lowest run of free regions that holds the object, or 0.
+  /// The start of the lowest run of that many free regions, or 0.
+  Address find_run(std::size_t count) const;
+  /// Takes such a run for an object, or returns 0.
   Address take_humongous(ThreadContext& thread, Bytes bytes);
   /// The regions of the humongous object that starts in `first`.
   RegionList regions_of_humongous(const Region& first);

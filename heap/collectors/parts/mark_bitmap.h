@@ -49,6 +49,15 @@ class MarkBitmap {
     return range.end;
   }
 
+  /// The last marked word in `range`, which starts and ends on a block, or 0.
+  Address last_set(ThreadContext& thread, Range range) const {
+    for (Address end = range.end; end > range.begin; end -= kBlockBytes) {
+      const std::uint64_t bits = block_bits(thread, end - kBlockBytes);
+      if (bits != 0) return end - (1 + std::countl_zero(bits)) * kWordBytes;
+    }
+    return 0;
+  }
+
   /// Clears every block that `range` touches.
   void clear(ThreadContext& thread, Range range) const { thread.zero(bits_of(range).begin, bits_of(range).size()); }
 

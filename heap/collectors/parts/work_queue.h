@@ -36,14 +36,22 @@ class WorkQueue {
   }
   Task steal(ThreadContext& thief) {
     thief.count(Op::kSteal);
-    thief.touch_to_read(place_of(oldest_));
-    const Task task = tasks_[oldest_++];
-    rewind_if_empty();
-    return task;
+    return take_oldest(thief);
+  }
+  /// For an owner that goes breadth-first.
+  Task pop_oldest(ThreadContext& owner) {
+    owner.count(Op::kQueue);
+    return take_oldest(owner);
   }
 
  private:
   Address place_of(std::size_t index) const { return ring_ + index * sizeof(Task) % kRingBytes; }
+  Task take_oldest(ThreadContext& thread) {
+    thread.touch_to_read(place_of(oldest_));
+    const Task task = tasks_[oldest_++];
+    rewind_if_empty();
+    return task;
+  }
   void rewind_if_empty() {
     if (!empty()) return;
     tasks_.clear();
