@@ -111,7 +111,11 @@ class Map : public Projection {
 class FlatMap : public Projection {
  public:
   FlatMap(Task& task, const Rdd& rdd, Stream input)
-      : Projection(task, rdd), input_(std::move(input)), list_(task.heap()), item_(task.heap()) {
+      : Projection(task, rdd),
+        input_fields_(rdd.inputs[0].parent->step.schema.size()),
+        input_(std::move(input)),
+        list_(task.heap()),
+        item_(task.heap()) {
     scope_.item = &item_;
   }
 
@@ -125,13 +129,27 @@ class FlatMap : public Projection {
       size_ = objects_.size(list_.get(m));
       index_ = 0;
     }
+    if (index_ % kKeysAhead == 0 && step_.argument.type.element <= Element::kDouble) look_ahead();
     const Item item = objects_.item(list_.get(m), index_++, step_.argument.type.element);
     item_.bits = item.bits;
     item_.object.set(m, item.object);
     return project();
   }
 
+  void announce_keys(const KeyListener& listener) override {
+    if (step_.fields[0].field == static_cast<int>(input_fields_)) listener_ = listener;
+  }
+
  private:
+  void look_ahead() {
+    std::array<Word, kKeysAhead> numbers;
+    const std::span<Word> next(numbers.data(), std::min(kKeysAhead, size_ - index_));
+    objects_.peek_numbers(list_.get(objects_.m), index_, next);
+    if (listener_) listener_(next);
+  }
+
+  std::size_t input_fields_;
+  KeyListener listener_;
   Stream input_;
   Root list_;
   Slot item_;

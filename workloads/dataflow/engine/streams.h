@@ -19,6 +19,11 @@ class Records {
   virtual Record* next() = 0;
   /// Says that the caller needs no field but the key of a record that comes `packed`.
   virtual void key_suffices() {}
+  /// A stream that knows its next few keys, which are numbers, tells `listener`. That lets a hash table warm the
+  /// host's caches, and changes nothing in the simulation.
+  static constexpr std::uint32_t kKeysAhead = 32;
+  using KeyListener = std::function<void(std::span<const Word>)>;
+  virtual void announce_keys(const KeyListener& /*listener*/) {}
 };
 
 using Stream = std::unique_ptr<Records>;

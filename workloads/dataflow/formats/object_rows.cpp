@@ -43,6 +43,9 @@ class Pairs : public TableOperator {
     hold(added);
   }
 
+  void listen_to(Records& input) {
+    if (step_.key.fields == 1) input.announce_keys([this](std::span<const Word> keys) { table_.expect(keys); });
+  }
   void sort() { table_.sort(); }
   bool has_spilled() const { return !spills_.empty(); }
   Stream merge_spills() {
@@ -196,8 +199,9 @@ class Join : public Buffers {
       pair_ = 0;
       group_.set(m, objects_.new_pair(left, right));
       objects_.new_pair(record_.slots[0].object.get(m), group_.get(m));
-      m.count(Op::kPassRecord);
+      start_loop();
     }
+    if (pair_ % right_size_ == 0) start_loop();
     const std::size_t left_fields = sides_[0].record.size();
     const Ref left = objects_.buffer_element(objects_.first(group_.get(m)), pair_ / right_size_);
     const Ref right = objects_.buffer_element(objects_.second(group_.get(m)), pair_++ % right_size_);
@@ -207,6 +211,12 @@ class Join : public Buffers {
   }
 
  private:
+  /// Each of the two loops of `for (v <- left; w <- right)` makes an iterator, a closure and a mapped iterator.
+  void start_loop() {
+    for (int made = 0; made < 3; ++made) task_.m.allocate(objects_.jvm.iterator, objects_.site);
+    task_.m.count(Op::kPassRecord);
+  }
+
   Root group_;
   std::uint32_t right_size_ = 0;
   std::uint64_t pair_ = 0;
@@ -234,6 +244,7 @@ class ObjectRows : public RowFormat {
 
   Stream reduce(Task& task, const Step& step, Stream input, bool before_shuffle) const override {
     auto pairs = std::make_unique<Pairs>(task, step, before_shuffle);
+    pairs->listen_to(*input);
     while (Record* record = input->next()) pairs->reduce(*record);
     input.reset();
     return pairs->has_spilled() ? reduce_sorted(task, step, pairs->merge_spills()) : std::move(pairs);

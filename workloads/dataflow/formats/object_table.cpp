@@ -8,6 +8,8 @@ namespace {
 constexpr std::uint32_t kFirstCapacity = 64;
 constexpr double kLoadFactor = 0.7;
 
+std::uint32_t scatter(std::uint32_t hash) { return static_cast<std::uint32_t>(mix(hash)); }
+
 }  // namespace
 
 class ObjectTable::Sorting {
@@ -78,7 +80,60 @@ void ObjectTable::open(Ref key, Record& record) {
 
 std::uint32_t ObjectTable::home_of(const Record& record) {
   m_.count(Op::kHash);
-  return static_cast<std::uint32_t>(mix(hash_code(objects_, record, step_.key))) & (capacity_ - 1);
+  return scatter(hash_code(objects_, record, step_.key)) & (capacity_ - 1);
+}
+
+Address ObjectTable::entry_address(Ref array, std::uint32_t place) const {
+  const Class& type = objects_.jvm.references;
+  return m_.address_of(array) + type.base_bytes + Bytes{place} * 2 * type.element_bytes;
+}
+
+Address ObjectTable::peek_key(Address entry) const {
+  const Address key = m_.memory.peek_reference(entry);
+  if (key == 0 || !keys_have_partition_) return key;
+  return m_.memory.peek_reference(key + objects_.jvm.tuples[2]->reference_offsets[1]);
+}
+
+void ObjectTable::warm_entry(Address entry) const {
+  const Address key = m_.memory.peek_reference(entry);
+  if (key == 0) return;
+  const Address value = m_.memory.peek_reference(entry + objects_.jvm.references.element_bytes);
+  m_.memory.warm_host(key + objects_.jvm.box_value);
+  m_.memory.warm_host(value + objects_.jvm.box_value);
+}
+
+void ObjectTable::warm_walk(Ref array, std::uint32_t place, std::uint32_t end) const {
+  constexpr std::uint32_t kAhead = 8;
+  if (place + 2 * kAhead >= end) return;
+  warm_entry(entry_address(array, place + 2 * kAhead));
+  m_.memory.warm_host(peek_key(entry_address(array, place + kAhead)) + objects_.jvm.box_value);
+}
+
+void ObjectTable::expect(std::span<const Word> keys) const {
+  struct Search {
+    Word key;
+    std::uint32_t place;
+  };
+  const Ref array = array_.get(m_);
+  const Bytes number = objects_.jvm.box_value;
+  const auto entry_of = [&](const Search& search) { return entry_address(array, search.place & (capacity_ - 1)); };
+  std::array<Search, Records::kKeysAhead> all;
+  std::span<Search> open(all.data(), keys.size());
+  std::ranges::transform(keys, open.begin(), [](Word key) { return Search{key, scatter(hash_code(key))}; });
+  for (const Search& search : open) m_.memory.warm_host(entry_of(search));
+  // Each pass follows what the last has fetched, so that the host's misses overlap.
+  for (std::uint32_t stride = 1; !open.empty(); ++stride) {
+    for (const Search& search : open) warm_entry(entry_of(search));
+    for (const Search& search : open) m_.memory.warm_host(peek_key(entry_of(search)) + number);
+    std::size_t unfound = 0;
+    for (const Search search : open) {
+      const Address box = peek_key(entry_of(search));
+      if (box == 0 || m_.memory.peek<Word>(box + number) == search.key) continue;
+      open[unfound] = {search.key, search.place + stride};
+      m_.memory.warm_host(entry_of(open[unfound++]));
+    }
+    open = open.first(unfound);
+  }
 }
 
 std::uint32_t ObjectTable::find(const Record& record) {
@@ -113,6 +168,7 @@ void ObjectTable::rehash() {
   array_.set(m_, new_array(2 * std::uint64_t{capacity_}));
   for (std::uint32_t from = 0; from < old_capacity; ++from) {
     m_.poll();
+    warm_walk(old.get(), from, old_capacity);
     const Ref key = m_.ref_element(old.get(), 2 * from);
     if (!key) continue;
     open(key, probe_);
@@ -132,6 +188,7 @@ void ObjectTable::append(Ref key, Ref value) {
 
 bool ObjectTable::seek(std::uint32_t& place) {
   for (m_.poll(); place < capacity_; ++place) {
+    warm_walk(array_.get(m_), place, capacity_);
     if (is_taken(place)) return true;
   }
   array_.clear();

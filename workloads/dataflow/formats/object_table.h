@@ -15,6 +15,8 @@ class ObjectTable {
   Ref new_key(const Record& record);
   /// The place of the record's key, or the free place where it belongs.
   std::uint32_t find(const Record& record);
+  /// Warms the host's caches for finding these keys. It is outside the model.
+  void expect(std::span<const Word> keys) const;
   bool is_taken(std::uint32_t place) { return static_cast<bool>(key_at(place)); }
   /// Fills a free place. The table may then grow: a yield point, after which places have changed.
   void put(std::uint32_t place, Ref key, Ref value);
@@ -49,6 +51,12 @@ class ObjectTable {
   std::uint32_t home_of(const Record& record);
   Ref new_array(std::uint64_t capacity);
   void rehash();
+
+  // These only speed up the host.
+  Address entry_address(Ref array, std::uint32_t place) const;
+  Address peek_key(Address entry) const;
+  void warm_entry(Address entry) const;
+  void warm_walk(Ref array, std::uint32_t place, std::uint32_t end) const;
 
   Task& task_;
   Mutator& m_;

@@ -148,7 +148,11 @@ class EdgeFile : public TableFile {
         throw InputError(fmt::format("{} is no vertex {}", quoted(cells.parts[column]),
                                      numbered_ ? "number; if vertices have names, set workload.ids to names" : "name"));
       }
-      fields[field] = named_ ? Datum(cells.text(column)) : Datum(cells.whole(column).value_or(0));
+      if (named_) {
+        fields[field] = cells.text(column);
+      } else {
+        fields[field] = cells.whole(column).value_or(0);
+      }
     }
     // Without a header to name it, a third column is a weight. A word there means that the line was split wrongly.
     if (header_.size() == 0 && cells.size() > 2) real_at(cells, 2);

@@ -21,14 +21,17 @@ inline Word ordered_bits(Element element, Word bits) {
   return element == Element::kDouble && (bits & kSign) != 0 ? ~bits : bits ^ kSign;
 }
 
+/// Long.hashCode() and Double.hashCode().
+inline std::uint32_t hash_code(Word bits) { return static_cast<std::uint32_t>(bits ^ bits >> 32); }
+
 /// The hashCode() of the key's fields.
 inline std::uint32_t hash_code(Objects& objects, const Record& record, Key key) {
   std::uint32_t hash = 0;
   for (std::size_t field = 0; field < key.fields; ++field) {
     const Slot& slot = record.slots[field];
     objects.m.count(Op::kHash);
-    hash = hash * 31 + (record.type(field).is_number() ? static_cast<std::uint32_t>(slot.bits ^ slot.bits >> 32)
-                                                       : objects.string_hash(slot.object.get(objects.m)));
+    hash = hash * 31 +
+           (record.type(field).is_number() ? hash_code(slot.bits) : objects.string_hash(slot.object.get(objects.m)));
   }
   return hash;
 }

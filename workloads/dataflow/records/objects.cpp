@@ -34,6 +34,7 @@ JvmClasses::JvmClasses(Classes& classes)
                                                   {"objValues", kRef},
                                                   {"objHandles", kRef},
                                                   {"outer", kRef}})),
+      iterator(classes.define("Iterator", {{"position", Type::kInt}, {"outer", kRef}})),
       bytes(classes.array_of(Type::kByte)),
       longs(classes.array_of(Type::kLong)),
       doubles(classes.array_of(Type::kDouble)),
@@ -149,6 +150,24 @@ Ref Objects::wrap(Ref buffer) {
   const Ref wrapper = m.allocate(jvm.iterable_wrapper, site);
   m.store_ref(wrapper, jvm.wrapped, kept.get());
   return wrapper;
+}
+
+void Objects::peek_numbers(Ref body, std::uint32_t first, std::span<Word> numbers) const {
+  const auto& memory = m.memory;
+  const Address list = m.address_of(body);
+  const bool is_buffer = memory.peek<std::uint32_t>(list + Layout::kClassOffset) == jvm.compact_buffer.id;
+  if (!is_buffer) {
+    for (Word& number : numbers) number = memory.peek<Word>(list + jvm.longs.base_bytes + first++ * sizeof(Word));
+    return;
+  }
+  const Address others = memory.peek_reference(list + jvm.buffer_others) + jvm.references.base_bytes;
+  for (Word& box : numbers) {
+    box = memory.peek_reference(first < 2 ? list + jvm.buffer_first[first]
+                                          : others + Bytes{first - 2} * jvm.references.element_bytes);
+    memory.warm_host(box + jvm.box_value);
+    ++first;
+  }
+  for (Word& number : numbers) number = memory.peek<Word>(number + jvm.box_value);
 }
 
 Ref Objects::new_value_tuple(Record& record) {

@@ -19,6 +19,7 @@ struct JvmClasses {
   const Class& iterable_wrapper;
   const Class& class_tag;
   const Class& field_values;
+  const Class& iterator;
   const Class& bytes;
   const Class& longs;
   const Class& doubles;
@@ -95,6 +96,9 @@ class Objects {
     const Ref object = type.is_array() ? m.ref_element(body, index) : buffer_element(body, index);
     return {element <= Element::kDouble ? unbox(object) : 0, object};
   }
+
+  /// Reads a stretch of a list of numbers outside the model, and warms the host's caches for the real reads.
+  void peek_numbers(Ref body, std::uint32_t first, std::span<Word> numbers) const;
 
   Ref boxed(Record& record, std::size_t field) {
     Slot& slot = record.slots[field];
