@@ -120,9 +120,11 @@ void Heap::pause(PauseKind kind, const std::string& cause, const std::function<v
     if (mutator != nullptr) mutator->retire_buffer();
   }
   PauseRecord record{scheduler_.now(), 0, kind, cause, used_bytes(), 0, range().size(), server_.host()};
+  used_before_pause_ = record.used_before;
   for (PauseListener* listener : listeners_) listener->before_pause();
   scheduler_.sleep(machine().cycles[static_cast<std::size_t>(Op::kPause)] / server_.socket(0).cpu.frequency);
   work();
+  used_before_pause_.reset();
   for (PauseListener* listener : listeners_) listener->at_rest();
   record.duration = scheduler_.now() - record.start;
   record.used_after = used_bytes();
@@ -146,7 +148,7 @@ void Heap::collect_until(Bytes bytes, const std::function<bool(bool)>& allocated
         if (!overhead_limit_->exceeded()) continue;
         throw OutOfMemory(
             fmt::format("GC overhead limit exceeded: full collections take over 98% of the time and "
-                        "leave under 2% of the {} heap free; raise heap.size",
+                        "leave under 2% of the {} heap free outside the survivor spaces; raise heap.size",
                         readable_bytes(range().size())));
       }
       if (allocated(true)) return;
@@ -212,6 +214,7 @@ Range Heap::reserve_table(Bytes bytes) {
 }
 
 Bytes Heap::used_bytes() const {
+  if (used_before_pause_) return *used_before_pause_;
   Bytes bytes = 0;
   for (const Range used : collector_->used_ranges()) bytes += used.size();
   return bytes;

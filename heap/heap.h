@@ -71,6 +71,7 @@ class Heap {
   Range reserve_table(Bytes bytes);
 
   Range range() const { return memory_.range(); }
+  /// During a pause, what was in use at its start.
   Bytes used_bytes() const;
   Bytes metadata_bytes() const { return metadata_bytes_; }
   /// The side tables, in the order of their making.
@@ -111,6 +112,7 @@ class Heap {
   std::vector<std::unique_ptr<Reservation>> other_memory_;
   std::vector<Range> tables_;
   Bytes metadata_bytes_ = 0;
+  std::optional<Bytes> used_before_pause_;
   Layout layout_;
   Classes classes_;
   Barriers barriers_;

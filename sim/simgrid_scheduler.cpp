@@ -222,7 +222,7 @@ void SimGridScheduler::advance(ThreadContext& thread) {
   end_quantum(machine_, actor.bill, actor.cause);
   thread.busy_time += now() - start;
   release_core(actor);
-  after_quantum();
+  after_quantum(actor.bill, start);
 }
 
 void SimGridScheduler::serve(Actor& actor, const Processor& processor) {

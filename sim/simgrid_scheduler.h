@@ -13,6 +13,7 @@ namespace farheap {
 
 class Machine;
 class Platform;
+struct Bill;
 struct Processor;
 
 /// Runs actors under SimGrid. A quantum is a sleep for the thread's own time, overlapped with an activity on each
@@ -36,8 +37,8 @@ class SimGridScheduler : public Scheduler {
   void join(ActorId actor) override;
   void kill(const std::vector<ActorId>& actors) override;
 
-  /// Called after every quantum. It does not block.
-  std::function<void()> after_quantum = [] {};
+  /// Called after every quantum, with its bill and its start. It does not block.
+  std::function<void(const Bill&, Seconds)> after_quantum = [](const Bill&, Seconds) {};
 
  private:
   struct Actor;

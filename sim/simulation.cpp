@@ -131,7 +131,7 @@ RunResult Simulation::run() {
   Parts& parts = *parts_;
   RunResult result;
   Timeline timeline(parts.machine, parts.environment.heaps);
-  parts.scheduler.after_quantum = [&timeline] { timeline.sample_if_due(); };
+  parts.scheduler.after_quantum = [&timeline](const Bill& bill, Seconds start) { timeline.add(bill, start); };
   record_failure(result, [&] {
     parts.machine.start();
     parts.scheduler.run([&] {

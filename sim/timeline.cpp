@@ -1,13 +1,17 @@
 #include "sim/timeline.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "heap/heap.h"
 #include "tiers/machine.h"
 #include "tiers/machine_settings.h"
+#include "tiers/pricing.h"
 
 namespace farheap {
 namespace {
 
-constexpr std::size_t kMostSamples = 2000;
+constexpr std::size_t kMostSteps = 2000;
 
 Bytes used_in(const Machine& machine, const std::string& tier) {
   std::uint64_t pages = 0;
@@ -19,47 +23,73 @@ Bytes used_in(const Machine& machine, const std::string& tier) {
 
 }  // namespace
 
-Timeline::Timeline(const Machine& machine, std::vector<Heap*> heaps)
-    : machine_(machine), heaps_(std::move(heaps)), channels_(machine.tier_names()) {
-  if (machine.hosts.size() > 1) channels_.emplace_back("network");
-  sample();
+Timeline::Timeline(const Machine& machine, const std::vector<Heap*>& heaps)
+    : machine_(machine), heaps_(heaps), names_(machine.tier_names()) {
+  if (machine.hosts.size() > 1) names_.emplace_back("network");
+  for (const Channel& channel : machine.channels) {
+    name_of_channel_.push_back(std::find(names_.begin(), names_.end(), channel.name) - names_.begin());
+  }
+  steps_.push_back({{}, std::vector<double>(2 * names_.size())});
 }
 
-void Timeline::sample_if_due() {
-  if (machine_.now < samples_.back().time + interval_) return;
-  sample();
-  if (samples_.size() <= kMostSamples) return;
-  for (std::size_t kept = 1; 2 * kept < samples_.size(); ++kept) samples_[kept] = std::move(samples_[2 * kept]);
-  samples_.resize((samples_.size() + 1) / 2);
-  interval_ = machine_.now / static_cast<double>(samples_.size());
+std::vector<Bytes> Timeline::occupancy() const {
+  std::vector<Bytes> bytes{0};
+  for (const Heap* heap : heaps_) bytes[0] += heap != nullptr ? heap->used_bytes() : 0;
+  for (const Settings& tier : machine_.settings().tiers) bytes.push_back(used_in(machine_, tier.name));
+  return bytes;
 }
 
-void Timeline::sample() {
-  Sample& sample = samples_.emplace_back(Sample{machine_.now, {0}});
-  for (const Heap* heap : heaps_) sample.occupancy[0] += heap->used_bytes();
-  for (const Settings& tier : machine_.settings().tiers) sample.occupancy.push_back(used_in(machine_, tier.name));
-  for (const std::string& channel : channels_) {
-    const Traffic traffic = machine_.traffic_of(channel);
-    sample.traffic.insert(sample.traffic.end(), {traffic.read, traffic.written});
+void Timeline::catch_up() {
+  std::vector<Bytes> now;
+  while (machine_.now > step_ * static_cast<double>(steps_.size())) {
+    if (now.empty()) now = occupancy();
+    steps_.back().occupancy = now;
+    if (steps_.size() == kMostSteps) {
+      for (std::size_t pair = 0; pair < kMostSteps / 2; ++pair) {
+        Step merged = std::move(steps_[2 * pair + 1]);
+        for (std::size_t column = 0; column < merged.traffic.size(); ++column) {
+          merged.traffic[column] += steps_[2 * pair].traffic[column];
+        }
+        steps_[pair] = std::move(merged);
+      }
+      steps_.resize(kMostSteps / 2);
+      step_ *= 2;
+    }
+    steps_.push_back({{}, std::vector<double>(2 * names_.size())});
+  }
+}
+
+void Timeline::add(const Bill& bill, Seconds start) {
+  catch_up();
+  const Seconds end = machine_.now;
+  if (end <= start) return;
+  for (auto index = static_cast<std::size_t>(start / step_); index < steps_.size(); ++index) {
+    const Seconds from = step_ * static_cast<double>(index);
+    const double share = (std::min(end, from + step_) - std::max(start, from)) / (end - start);
+    for (const Leg& leg : bill.legs) {
+      const std::size_t name = name_of_channel_[leg.channel];
+      if (name == names_.size()) continue;
+      steps_[index].traffic[2 * name] += share * static_cast<double>(leg.traffic.read);
+      steps_[index].traffic[2 * name + 1] += share * static_cast<double>(leg.traffic.written);
+    }
   }
 }
 
 Table Timeline::finish() {
-  if (machine_.now > samples_.back().time) sample();
+  catch_up();
+  steps_.back().occupancy = occupancy();
   Table table{{"time_s", "heap_used_bytes"}};
   for (const Settings& tier : machine_.settings().tiers) table.columns.push_back(tier.name + "_used_bytes");
-  for (const std::string& channel : channels_) {
-    table.columns.insert(table.columns.end(), {channel + "_read_bandwidth", channel + "_write_bandwidth"});
+  for (const std::string& name : names_) {
+    table.columns.insert(table.columns.end(), {name + "_read_bandwidth", name + "_write_bandwidth"});
   }
-  for (std::size_t index = 1; index < samples_.size(); ++index) {
-    const Sample& before = samples_[index - 1];
-    const Sample& sample = samples_[index];
-    std::vector<Cell>& row = table.rows.emplace_back(1, sample.time);
-    row.insert(row.end(), sample.occupancy.begin(), sample.occupancy.end());
-    for (std::size_t column = 0; column < sample.traffic.size(); ++column) {
-      const Bytes moved = sample.traffic[column] - before.traffic[column];
-      row.emplace_back(static_cast<double>(moved) / (sample.time - before.time));
-    }
+  for (std::size_t index = 0; index < steps_.size(); ++index) {
+    const Seconds from = step_ * static_cast<double>(index);
+    const Seconds to = std::min(machine_.now, step_ * static_cast<double>(index + 1));
+    if (to <= from) break;
+    std::vector<Cell>& row = table.rows.emplace_back(1, to);
+    row.insert(row.end(), steps_[index].occupancy.begin(), steps_[index].occupancy.end());
+    for (const double bytes : steps_[index].traffic) row.emplace_back(std::round(bytes / (to - from)));
   }
   return table;
 }

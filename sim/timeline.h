@@ -9,30 +9,34 @@ namespace farheap {
 
 class Heap;
 class Machine;
+struct Bill;
 
-/// Samples occupancy and traffic as the run goes. When it has too many samples it keeps every other one.
+/// Occupancy and traffic in equal steps of simulated time. When there are too many steps, they double in length.
 class Timeline {
  public:
-  Timeline(const Machine& machine, std::vector<Heap*> heaps);
+  Timeline(const Machine& machine, const std::vector<Heap*>& heaps);
 
-  void sample_if_due();
-  /// Ends with a sample at the machine's present time.
+  /// Spreads the traffic of a quantum that has just ended over the steps that it lasted.
+  void add(const Bill& bill, Seconds start);
+  /// Ends at the machine's present time.
   Table finish();
 
  private:
-  struct Sample {
-    Seconds time = 0;
-    std::vector<Bytes> occupancy;
-    std::vector<Bytes> traffic;  // Since the start.
+  struct Step {
+    std::vector<Bytes> occupancy;  // At its end; empty until then.
+    std::vector<double> traffic;   // Read and written bytes, for each name.
   };
 
-  void sample();
+  /// Makes sure that the last step holds the present time.
+  void catch_up();
+  std::vector<Bytes> occupancy() const;
 
   const Machine& machine_;
-  std::vector<Heap*> heaps_;
-  std::vector<std::string> channels_;
-  std::vector<Sample> samples_;
-  Seconds interval_ = 50e-6;
+  const std::vector<Heap*>& heaps_;
+  std::vector<std::string> names_;
+  std::vector<std::size_t> name_of_channel_;
+  std::vector<Step> steps_;
+  Seconds step_ = 50e-6;
 };
 
 }  // namespace farheap

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <vector>
+#include <span>
 
 #include "tiers/address.h"
 
@@ -12,8 +12,8 @@ namespace farheap {
 /// A tag is the line's page number, and below it a bit that says whether the line may be written.
 class CacheFilter {
  public:
-  /// `capacity` is a power of two, and at least a page.
-  explicit CacheFilter(Bytes capacity) : tags_(capacity / kLineBytes), mask_(tags_.size() - 1) {}
+  /// `tags` belong to the core, and number a power of two: at least the lines of a page.
+  explicit CacheFilter(std::span<std::uint32_t> tags) : tags_(tags.data()), mask_(tags.size() - 1) {}
 
   static std::uint32_t tag(LineNumber line, bool writable) { return page_of_line(line) * 2 + (writable ? 1 : 0); }
   static bool same_line(std::uint32_t tag, std::uint32_t other) { return (tag ^ other) <= 1; }
@@ -28,13 +28,13 @@ class CacheFilter {
   void drop(LineNumber line) {
     if (can_read(line)) *tags_from(line) = 0;
   }
-  void clear() { std::fill(tags_.begin(), tags_.end(), 0); }
+  void clear() { std::fill_n(tags_, mask_ + 1, 0); }
 
  private:
   /// Its lowest bit means nothing.
   static std::uint32_t rough_tag(Address address) { return static_cast<std::uint32_t>(address / (kPageBytes / 2)); }
 
-  std::vector<std::uint32_t> tags_;
+  std::uint32_t* tags_;
   std::uint64_t mask_;
 };
 

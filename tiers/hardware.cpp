@@ -36,7 +36,7 @@ const Parameters& device_parameters() {
       {"read_latency", Kind::kSeconds, "101.5ns", "1ns", "1s", "Idle latency of a random load"},
       {"sequential_latency", Kind::kShare, "100%", "1%", "100%", "Latency within a stream, as a share of read_latency"},
       {"write_latency", Kind::kSeconds, "86.9ns", "1ns", "1s",
-       "Time for a flushed or non-temporal store to be accepted; ordinary stores never wait for it"},
+       "Time for the device to accept a written line; many are in flight at once"},
       {"read_bandwidth", Kind::kBandwidth, "105.6GB/s", "1MB/s", "100000GB/s", "Peak read rate, for each socket"},
       {"write_bandwidth", Kind::kBandwidth, "76.8GB/s", "1MB/s", "100000GB/s", "Peak write rate, for each socket"},
       {"transfer_unit", Kind::kBytes, "64B", "64B", "4KiB", "The least that the media reads or writes; a power of two"},
@@ -82,6 +82,7 @@ const Parameters& cpu_parameters() {
       {"independent_lines", Kind::kReal, "10", "1", "1000", "Misses that a core overlaps: stores and prefetches"},
       {"streamed_lines", Kind::kReal, "10", "1", "1000", "Lines that a core has in flight in a sequential stream"},
       {"written_lines", Kind::kReal, "6", "1", "1000", "Flushed or non-temporal lines that a core has in flight"},
+      {"evicted_lines", Kind::kReal, "48", "1", "1000", "Write-backs from the caches that a core has in flight"},
   };
   return parameters;
 }
@@ -144,7 +145,8 @@ Cpu::Cpu(const Settings& cpu, const Settings& server)
       llc_latency(cpu.real("llc_latency")),
       independent_lines(cpu.real("independent_lines")),
       streamed_lines(cpu.real("streamed_lines")),
-      written_lines(cpu.real("written_lines")) {
+      written_lines(cpu.real("written_lines")),
+      evicted_lines(cpu.real("evicted_lines")) {
   // A small last-level cache is asked for to make a small program miss, so the core's own must not hide it.
   core_cache = std::min(core_cache, std::bit_floor(llc / 4));
 }

@@ -42,6 +42,7 @@ struct Cpu {
   double independent_lines;
   double streamed_lines;
   double written_lines;
+  double evicted_lines;
 };
 
 struct Link {

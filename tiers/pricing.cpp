@@ -81,7 +81,9 @@ class Pricer {
         (real(dependent) + real(independent) / cpu_.independent_lines) * (device.read_latency * loaded + crossing);
     use_device(route.channel, device, traffic).streaming +=
         real(streamed) / std::max(cpu_.streamed_lines, unit_lines) * (device.sequential_latency * loaded + crossing) +
-        real(counts.direct_writes) / std::max(cpu_.written_lines, unit_lines) * (device.write_latency + crossing);
+        (real(counts.direct_writes) / std::max(cpu_.written_lines, unit_lines) +
+         real(counts.write_backs) / cpu_.evicted_lines) *
+            (device.write_latency + crossing);
 
     if (!route.crosses_sockets) return;
     Leg& link = leg(processor_.socket_link_channel);

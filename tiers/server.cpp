@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::uint64_t kEveryone = ~std::uint64_t{0};
 constexpr std::size_t kMostNodes = 254;
-constexpr std::uint64_t kLeastCachePages = 64;
+constexpr std::uint64_t kLeastCachePages = 16;
 
 template <typename Visit>
 void for_each_line(PageNumber page, std::uint64_t lines, Visit visit) {

@@ -1,6 +1,8 @@
 #include "tiers/thread_context.h"
 
+#include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "base/errors.h"
 #include "tiers/machine.h"
@@ -12,12 +14,26 @@ namespace {
 constexpr std::array<std::uint64_t, kOverlapCount> kWorkPerHit{8, 1, 1};
 constexpr std::array<std::uint64_t, kOverlapCount> kWorkPerMiss{40, 4, 4};
 
+/// An unused core if there is one. Otherwise one with few threads of the same kind, since those run at the same time.
+Core& least_shared_core(Processor& processor, Cause cause) {
+  const auto sharing = [&](const Core& core) {
+    return std::pair(core.threads[cause], std::accumulate(core.threads.begin(), core.threads.end(), 0));
+  };
+  const auto best = std::min_element(processor.cores.begin(), processor.cores.end(),
+                                     [&](const Core& a, const Core& b) { return sharing(a) < sharing(b); });
+  const bool all_made = static_cast<int>(processor.cores.size()) == processor.cpu.cores;
+  if (all_made || (best != processor.cores.end() && sharing(*best).second == 0)) return *best;
+  return processor.cores.emplace_back(Core{std::vector<std::uint32_t>(processor.cpu.core_cache / kLineBytes)});
+}
+
 }  // namespace
 
 ThreadContext::ThreadContext(Machine& machine, Processor& processor, Cause on_behalf_of)
     : cause(on_behalf_of),
       arena_(machine.addresses().bytes()),
-      filter_(processor.cpu.core_cache),
+      core_(least_shared_core(processor, on_behalf_of)),
+      core_threads_(++core_.threads[on_behalf_of]),
+      filter_(core_.cache_tags),
       cache_(processor.cache),
       page_nodes_(processor.server != nullptr ? machine.addresses().page_nodes() : nullptr),
       machine_(machine),
@@ -36,6 +52,9 @@ ThreadContext::ThreadContext(Machine& machine, Processor& processor, Cause on_be
 }
 
 ThreadContext::~ThreadContext() {
+  // Nobody would know any more which pages this thread's lines belong to.
+  filter_.clear();
+  --core_threads_;
   if (processor_.server != nullptr) processor_.server->detach(slot_);
 }
 

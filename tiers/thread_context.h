@@ -16,6 +16,7 @@ namespace farheap {
 class LastLevelCache;
 class Machine;
 class Pager;
+struct Core;
 struct Processor;
 
 /// One simulated thread's way to memory. Every access takes this path, and nothing on it yields:
@@ -152,6 +153,8 @@ class ThreadContext {
   void write_directly(LineNumber line);
 
   std::byte* arena_;
+  Core& core_;
+  int& core_threads_;
   CacheFilter filter_;
   std::uint64_t miss_work_ = 0;
   LastLevelCache& cache_;

@@ -74,6 +74,10 @@ class MemoryProbe : public Workload {
   void report(RunResult& result) const override {
     const double lines = static_cast<double>(timed_lines_);
     result.figures["probe_bandwidth"] = (lines * kLineBytes + static_cast<double>(load_bytes_)) / (end_ - start_);
+    const Cpu& cpu = heap_.server().socket(0).cpu;
+    if (memory_.range().size() < 2 * (cpu.llc + std::min(threads_, cpu.cores) * cpu.core_cache)) {
+      result.notes.emplace_back("workload.size is under twice the caches, so the probe measured them too");
+    }
     if (pattern_ == "chase") result.figures["probe_latency_s"] = thread_time_ / lines;
   }
 

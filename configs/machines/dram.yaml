@@ -8,6 +8,7 @@ cpu:
   independent_lines: 10     # ten pointer chains run 9.2 times as fast as one (github.com/lemire/testingmlp)
   streamed_lines: 10        # derived from Yang et al.: one core reads 7.4 GB/s at 81 ns, which is 9.4 lines
   written_lines: 6          # derived from Yang et al.: one core writes 4.3 GB/s at 87 ns
+  evicted_lines: 48         # estimate: the miss buffers of the second-level cache
 tiers:
   dram: {device: ddr4}
 disk: {device: nvme-ssd}

@@ -14,7 +14,8 @@ constexpr int kAlwaysCompactEvery = 4;
 class Serial : public GenerationalCollector {
  public:
   Serial(Heap& heap, Settings& settings, Settings& heap_settings)
-      : GenerationalCollector(heap, settings, heap_settings, 1), dead_ratio_(settings.real("dead_ratio")) {}
+      : GenerationalCollector(heap, settings, heap_settings, 1, kSerialAlignment),
+        dead_ratio_(settings.real("dead_ratio")) {}
 
  private:
   ScavengeResult scavenge() override {

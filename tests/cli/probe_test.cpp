@@ -30,7 +30,7 @@ std::ostream& operator<<(std::ostream& out, const Tier& tier) { return out << ti
 const std::vector<Tier> kTiers{
     {"ddr4", {}, 101.5e-9, 640 / 81.4e-9, 105.6e9, 76.8e9},
     {"ddr5",
-     {"machine.base=dram-cxl", "machine.tiers.dram.capacity=100%", "placement.tier=dram"},
+     {"machine.base=ddr5-cxl", "machine.tiers.dram.capacity=100%", "placement.tier=dram"},
      116.4e-9,
      43 * 64 / 93.1e-9,
      233.5e9,
@@ -50,7 +50,7 @@ const std::vector<Tier> kTiers{
      640 / 728e-9,
      5e9,
      2e9},
-    {"cxl", {"machine.base=dram-cxl"}, 250.4e-9, 43 * 64 / 250.4e-9, 48e9, 47e9},
+    {"cxl", {"machine.base=dram-cxl"}, 250.4e-9, 640 / 125.2e-9, 48e9, 47e9},
     {"ssd", {"machine.tiers.dram.device=nvme-ssd", "machine.cpu.cores=64"}, 57.3e-6, 4096 / 57.3e-6, 3.36e9, 2e9},
 };
 
@@ -93,14 +93,28 @@ TEST(Probe, FarMemoryIsBoundByFaultsEvictionOrTheLink) {
   EXPECT_NEAR(peak(far, "read") / 1e9, 1, 0.03);
 }
 
+TEST(Probe, OneWriterObeysLittlesLaw) {
+  EXPECT_NEAR(probe({}, "write") / (6 * 64 / 86.9e-9), 1, 0.01);
+  EXPECT_NEAR(probe({"machine.tiers.dram.write_latency=4.8us"}, "store") / (64 / (100e-9 + 8.14e-9)), 1, 0.03);
+}
+
+TEST(Probe, TheTimelineStaysWithinTheDevicesPeak) {
+  const Workspace work;
+  work.run(kProbe, {"machine.base=dram-optane", "workload.pattern=read", "workload.threads=24"});
+  double most = 0;
+  for (const CsvRow& row : work.csv("result/timeline.csv")) most = std::max(most, row.number("nvm_read_bandwidth"));
+  EXPECT_NEAR(most / 37.6e9, 1, 0.1);
+}
+
 TEST(Probe, ALoadRunsAtItsRateAndRaisesLatency) {
-  const CsvRow loaded = Workspace().run(kProbe, {"machine.base=dram-cxl", "workload.load=36GB/s"});
+  const CsvRow loaded = Workspace().run(kProbe, {"machine.base=ddr5-cxl", "workload.load=36GB/s"});
   EXPECT_NEAR(loaded.number("probe_bandwidth"), 36e9, 1e9);
   EXPECT_NEAR(loaded.number("probe_latency_s"), 343e-9, 20e-9);  // Tang et al., EuroSys 2024.
 }
 
 TEST(Probe, ThreadsBeyondTheCoresTakeTurns) {
   EXPECT_NEAR(probe({"machine.cpu.cores=2"}, "read", 8) / probe({}, "read", 2), 1, 0.01);
+  EXPECT_NEAR(probe({"machine.cpu.cores=2"}, "read", 128) / probe({}, "read", 2), 1, 0.05);
 }
 
 }  // namespace

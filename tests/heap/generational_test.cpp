@@ -10,10 +10,10 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-/// An old space of 3 MiB, an eden of 800 KiB and survivor spaces of 100 KiB.
+/// An old space of 3 MiB, an eden of 768 KiB and survivor spaces of 128 KiB.
 class Generational : public testing::TestWithParam<std::string> {
  protected:
-  bool is_old(const Mutator& m, Ref object) const { return m.address_of(object) < test.heap.range().end - 1000 * kKiB; }
+  bool is_old(const Mutator& m, Ref object) const { return m.address_of(object) < test.heap.range().end - kMiB; }
 
   Ref bytes(Mutator& m, std::uint32_t length) { return m.allocate_array(classes.array_of(Type::kByte), length); }
 
@@ -30,7 +30,7 @@ class Generational : public testing::TestWithParam<std::string> {
     list.set(cell);
   }
 
-  TestHeap test{GetParam(), {{"size", "4072KiB"}, {"young", "1000KiB"}}};
+  TestHeap test{GetParam(), {{"size", "4MiB"}, {"young", "1MiB"}, {"survivor_ratio", "6"}}};
   Classes& classes = test.heap.classes();
 };
 
@@ -49,7 +49,7 @@ TEST_P(Generational, PromotesWhatOverflowsTheSurvivorSpace) {
     Handle list(m);
     for (int cell = 0; cell < 300; ++cell) grow(m, list);
     make_garbage_until_a_pause(m);
-    EXPECT_NEAR(test.heap.totals.promoted_bytes, 200 * kKiB, 20 * kKiB);
+    EXPECT_NEAR(test.heap.totals.promoted_bytes, (300 - 128) * kKiB, 20 * kKiB);
     // Only Serial lowers its threshold when the survivor space is over half full.
     make_garbage_until_a_pause(m);
     EXPECT_EQ(test.heap.totals.promoted_bytes >= 300 * kKiB, GetParam() == "serial");
@@ -87,14 +87,14 @@ TEST_P(Generational, FillsTheOldSpaceAndEdenBeforeItRunsOut) {
     for (Handle list(m);; ++cells) grow(m, list);
   };
   EXPECT_THROW(test.run(fill), OutOfMemory);
-  EXPECT_NEAR(cells, 3072 + 800, 80);
+  EXPECT_NEAR(cells, 3072 + 768, 80);
 }
 
 TEST_P(Generational, GivesUpWhenItThrashes) {
   const auto thrash = [&](Mutator& m) {
     const Handle ballast(m, bytes(m, 3072 * kKiB - 16));
     Handle list(m);
-    for (int cell = 0; cell < 770; ++cell) grow(m, list);
+    for (int cell = 0; cell < 740; ++cell) grow(m, list);
     for (int pause = 0; pause < 100; ++pause) make_garbage_until_a_pause(m);
   };
   EXPECT_THAT([&] { test.run(thrash); }, ThrowsMessage<OutOfMemory>(HasSubstr("overhead limit")));
@@ -154,6 +154,12 @@ TEST_P(Generational, KeepsWhatAnExtraSpacePointsAt) {
 
 INSTANTIATE_TEST_SUITE_P(Heap, Generational, testing::Values("serial", "parallel"),
                          [](const auto& test) { return test.param; });
+
+TEST(Generations, AreRoundedAsHotSpotRoundsThem) {
+  // From -Xlog:gc+heap with -Xmn12m.
+  EXPECT_EQ(TestHeap("parallel", {{"size", "48m"}, {"young", "12m"}}).heap.collector().nursery_bytes(), 10240 * kKiB);
+  EXPECT_EQ(TestHeap("serial", {{"size", "48m"}, {"young", "12m"}}).heap.collector().nursery_bytes(), 9856 * kKiB);
+}
 
 TEST(Parallel, WorkersShareBothKindsOfCollection) {
   const auto pause_times = [](const char* threads) {

@@ -10,9 +10,10 @@ Parameter tenuring_limit_parameter() {
       "tenuring_limit", Kind::kInteger, "15", "0", "15", "The most young collections that an object stays young for"};
 }
 
-GenerationalCollector::GenerationalCollector(Heap& heap, Settings& settings, Settings& heap_settings, int workers)
+GenerationalCollector::GenerationalCollector(Heap& heap, Settings& settings, Settings& heap_settings, int workers,
+                                             Bytes alignment)
     : heap_(heap),
-      generations_(heap, heap_settings),
+      generations_(heap, heap_settings, alignment),
       gang_(heap, workers),
       tenuring_limit_(static_cast<unsigned>(settings.integer("tenuring_limit"))) {}
 

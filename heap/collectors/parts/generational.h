@@ -13,7 +13,11 @@ Parameter tenuring_limit_parameter();
 /// The policy that Serial and Parallel share: where to allocate, and when a full collection replaces a young one.
 class GenerationalCollector : public Collector {
  public:
-  GenerationalCollector(Heap& heap, Settings& settings, Settings& heap_settings, int workers);
+  static constexpr Bytes kSerialAlignment = 64 * kKiB;
+  static constexpr Bytes kParallelAlignment = 512 * kKiB;
+
+  GenerationalCollector(Heap& heap, Settings& settings, Settings& heap_settings, int workers,
+                        Bytes alignment = kParallelAlignment);
 
   void start() override;
   Range allocate_buffer(Mutator& mutator, Bytes least, Bytes wanted) override;

@@ -7,9 +7,15 @@
 namespace farheap {
 namespace {
 
-Range read_young(Range heap, Settings& settings) {
-  settings.fill("young", "33.33%");  // HotSpot's NewRatio of 2.
-  const Bytes young = align_down(settings.bytes_of("young", heap.size()), kPageBytes);
+/// A space that is smaller than HotSpot could make it is rounded to pages.
+Bytes aligned_size(Bytes bytes, Bytes alignment, const Settings& settings) {
+  const Bytes scaled = align_up(alignment / settings.scale(), kPageBytes);
+  return align_down(bytes, bytes >= scaled ? scaled : kPageBytes);
+}
+
+Range read_young(Range heap, Settings& settings, Bytes alignment) {
+  settings.fill("young", "33.3334%");  // HotSpot's NewRatio of 2.
+  const Bytes young = aligned_size(settings.bytes_of("young", heap.size()), alignment, settings);
   if (young >= heap.size()) {
     throw settings.infeasible("young", fmt::format("a young generation of {} leaves no old one in a heap of {}",
                                                    readable_bytes(young), readable_bytes(heap.size())));
@@ -19,11 +25,12 @@ Range read_young(Range heap, Settings& settings) {
 
 }  // namespace
 
-Generations::Generations(Heap& heap, Settings& heap_settings)
-    : young_(read_young(heap.range(), heap_settings)),
+Generations::Generations(Heap& heap, Settings& heap_settings, Bytes alignment)
+    : young_(read_young(heap.range(), heap_settings, alignment)),
       cards_(heap, heap.range()),
       starts_(heap, {heap.range().begin, young_.begin}) {
-  const Bytes survivor = align_down(young_.size() / (heap_settings.integer("survivor_ratio") + 2), kPageBytes);
+  const Bytes survivor =
+      aligned_size(young_.size() / (heap_settings.integer("survivor_ratio") + 2), alignment, heap_settings);
   if (survivor == 0) {
     throw heap_settings.infeasible("young", fmt::format("a young generation of {} leaves each survivor space less "
                                                         "than a page; raise it, or lower heap.survivor_ratio",

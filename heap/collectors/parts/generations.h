@@ -12,7 +12,8 @@ namespace farheap {
 /// object starts that let a young collection find references from old objects.
 class Generations {
  public:
-  Generations(Heap& heap, Settings& heap_settings);
+  /// HotSpot rounds the young generation and the survivor spaces down to `alignment`, and so changes eden.
+  Generations(Heap& heap, Settings& heap_settings, Bytes alignment);
 
   Space& old() { return spaces_[0]; }
   Space& eden() { return spaces_[1]; }

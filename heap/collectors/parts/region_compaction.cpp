@@ -14,6 +14,9 @@ constexpr Bytes kLargestRegion = 512 * kKiB;
 constexpr int kFirstTightCollection = 3;
 constexpr int kTightInterval = 20;
 
+/// The task of moving some region that is still held up into a shadow.
+constexpr Task kUseShadow = ~Task{0};
+
 /// The live objects that start in one stretch of a space. They move together.
 struct Region {
   Range stretch;
@@ -23,6 +26,7 @@ struct Region {
   Address destination = 0;  // In the dense prefix: where the live objects before this region end.
   int in_the_way = 0;       // Regions that must leave before this one can move.
   std::vector<std::size_t> waiting{};
+  Address shadow = 0;  // Where its objects wait, if they left before their destination was free.
 };
 
 }  // namespace
@@ -86,7 +90,11 @@ class RegionCompaction::Pass {
     const std::size_t dense_regions =
         tight ? 0 : choose_dense_prefix(live, tables_.region_bytes_, first.used().size(), first.capacity());
 
-    for (Space* space : spaces_) space->clear();
+    std::vector<Address> old_tops;
+    for (Space* space : spaces_) {
+      old_tops.push_back(space->top());
+      space->clear();
+    }
     dense_ = first.used();
     std::size_t filling = 0;
     for (std::size_t index = 0; index < regions_.size(); ++index) {
@@ -101,6 +109,14 @@ class RegionCompaction::Pass {
       while (spaces_[filling]->free_bytes() < region.live) ++filling;
       region.target = spaces_[filling];
       region.destination = region.target->allocate(region.live);
+    }
+    // Shadows are free memory that is neither a source nor a destination. The young spaces' is used first.
+    for (std::size_t index = 0; index < spaces_.size() && gang_.size() > 1; ++index) {
+      const Address begin = align_up(std::max(old_tops[index], spaces_[index]->top()), kPageBytes);
+      for (Address end = spaces_[index]->range().end; end >= begin + tables_.region_bytes_;
+           end -= tables_.region_bytes_) {
+        shadows_.push_back(end - tables_.region_bytes_);
+      }
     }
   }
 
@@ -151,17 +167,51 @@ class RegionCompaction::Pass {
     for (std::size_t place = ready_.size(); place-- > 0;) {
       if (static_cast<int>(place % gang_.size()) == worker.index) worker.push(ready_[place]);
     }
-    const auto move = [&](Task index) { compact(worker, touch(worker, index)); };
-    worker.drain(move);
+    const auto process = [&](Task task) {
+      task == kUseShadow ? move_to_shadow(worker) : finish(worker, touch(worker, task));
+    };
+    worker.drain(process);
     while (const auto index = gang_.claim(worker, first_regions_[1])) {
-      if (regions_[*index].live != 0 && !moves(regions_[*index])) move(*index);
+      if (regions_[*index].live != 0 && !moves(regions_[*index])) process(*index);
     }
-    worker.drain_and_steal(move);
+    worker.push(kUseShadow);
+    worker.drain_and_steal(process);
   }
 
-  void compact(Worker& worker, const Region& region) {
+  /// Nothing is in the region's way any more.
+  void finish(Worker& worker, Region& region) {
+    if (region.shadow == 0) return compact(worker, region, region.destination);
+    worker.move(region.destination, region.shadow, region.live);
+    shadows_.push_back(region.shadow);
+    worker.push(kUseShadow);
+  }
+
+  /// Breaks the chain of regions that wait for each other, at the price of a second copy, as JDK 14 and later do.
+  void move_to_shadow(Worker& worker) {
+    const auto fits = [&](const Region& region) {
+      return region.in_the_way > 0 && region.live <= tables_.region_bytes_;
+    };
+    while (next_held_up_ < regions_.size() && !fits(regions_[next_held_up_])) ++next_held_up_;
+    if (next_held_up_ == regions_.size() || shadows_.empty()) return;
+    const std::size_t index = next_held_up_++;
+    Region& region = touch(worker, index);
+    region.shadow = shadows_.back();
+    shadows_.pop_back();
+    ++region.in_the_way;  // It cannot be copied back until the shadow is full.
+    worker.push(kUseShadow);
+    compact(worker, region, region.shadow);
+    make_way_for(worker, index);
+  }
+
+  void make_way_for(Worker& worker, std::size_t index) {
+    if (--regions_[index].in_the_way == 0) worker.push(index);
+  }
+
+  /// Moves the region's objects to `first_place`, which is their destination or a shadow, and updates their references.
+  void compact(Worker& worker, const Region& region, Address first_place) {
     const bool stays = !moves(region);
-    Address place = region.destination;
+    const Address to_destination = region.destination - first_place;
+    Address place = first_place;
     for (Address object = region.objects.begin; object < region.objects.end;) {
       const Shape shape = worker.shape_of(object);
       if (stays) {
@@ -170,7 +220,7 @@ class RegionCompaction::Pass {
         place = object;
       } else if (place != object) {
         worker.move(place, object, shape.bytes);
-        region.target->note(worker, {place, place + shape.bytes});
+        region.target->note(worker, {place + to_destination, place + to_destination + shape.bytes});
       }
       worker.for_each_slot(place, shape, Worker::kEverywhere, [&](Address slot) {
         const Address target = worker.load_reference(slot);
@@ -182,9 +232,7 @@ class RegionCompaction::Pass {
       object = bitmap_.next_set(worker, {object + shape.bytes, region.objects.end});
       worker.pace();
     }
-    for (const std::size_t index : region.waiting) {
-      if (--regions_[index].in_the_way == 0) worker.push(index);
-    }
+    for (const std::size_t index : region.waiting) make_way_for(worker, index);
   }
 
   const RegionCompaction& tables_;
@@ -195,6 +243,8 @@ class RegionCompaction::Pass {
   std::vector<Region> regions_;
   std::vector<std::size_t> first_regions_;  // For each space, and one past the last.
   std::vector<std::size_t> ready_;
+  std::vector<Address> shadows_;
+  std::size_t next_held_up_ = 0;
   Range dense_;
 };
 
