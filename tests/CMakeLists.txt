@@ -7,6 +7,12 @@ function(farheap_tests folder)
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
   target_compile_definitions(${folder}_tests PRIVATE FARHEAP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # Optimising the tests' own code takes longer than running it, unless it drives the heap.
+  if(folder MATCHES "heap|workloads")
+    target_compile_options(${folder}_tests PRIVATE -O1)
+  else()
+    target_compile_options(${folder}_tests PRIVATE -O0)
+  endif()
   gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${folder} TIMEOUT 600)
 endfunction()
 
