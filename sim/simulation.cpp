@@ -11,6 +11,7 @@
 #include "sim/simgrid_scheduler.h"
 #include "sim/timeline.h"
 #include "tiers/machine.h"
+#include "tiers/thread_context.h"
 #include "workloads/registry.h"
 
 namespace farheap {
@@ -50,6 +51,19 @@ void report_gc_time(const Machine& machine, RunResult& result) {
   for (const PhaseRecord& phase : result.phases) (phase.server.starts_with("cpu") ? local : remote) += phase.cpu;
   result.figures["gc_cpu_s"] = local;
   if (machine.memory_server_count() > 0) result.figures["remote_gc_cpu_s"] = remote;
+}
+
+/// The kernel's thread, for a placement that has one.
+void start_kernel_thread(Server& server, Scheduler& scheduler) {
+  if (server.placement().background_period() == 0) return;
+  scheduler.spawn(server.host(), [&server, &scheduler] {
+    ThreadContext kernel(server.machine(), server.socket(0), kOs);
+    while (true) {
+      scheduler.sleep(server.placement().background_period());
+      server.placement().work_in_background(kernel);
+      scheduler.advance(kernel);
+    }
+  });
 }
 
 Config with_scale(Config config) {
@@ -135,6 +149,9 @@ RunResult Simulation::run() {
   record_failure(result, [&] {
     parts.machine.start();
     parts.scheduler.run([&] {
+      for (int server = 0; server < parts.machine.server_count(); ++server) {
+        start_kernel_thread(parts.machine.server(server), parts.scheduler);
+      }
       for (const auto& heap : parts.heaps) heap->start();
       result.figures["checksum"] = fmt::format("{:#018x}", parts.workload->run());
       result.figures["time_s"] = parts.scheduler.now();

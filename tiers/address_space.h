@@ -14,6 +14,8 @@ class AddressSpace {
  public:
   static constexpr Bytes kLimit = 4096 * kGiB;
   static constexpr std::uint8_t kNoNode = 0;
+  /// Set in a page's entry, like a cleared present or accessed bit: the server hears of each miss in that page.
+  static constexpr std::uint8_t kWatched = 0x80;
 
   /// After `map`, only a range that was released can be had again.
   Range reserve(Bytes bytes, Bytes alignment);

@@ -46,6 +46,11 @@ const Parameters& device_parameters() {
       {"crowded_from", Kind::kInteger, "6", "1", "4096", "Writing threads beyond which write bandwidth falls"},
       {"crowded_at", Kind::kInteger, "24", "2", "4096", "Writing threads at which it has stopped falling"},
       {"crowded_bandwidth", Kind::kShare, "100%", "1%", "100%", "The share of write bandwidth that is left then"},
+      {"static_w_per_gib", Kind::kReal, "0.375", "0", "1000", "Watts that each GiB of capacity draws, used or not"},
+      {"read_pj_per_bit", Kind::kReal, "18.75", "0", "1e9", "Picojoules for each bit that the media reads"},
+      {"write_pj_per_bit", Kind::kReal, "18.75", "0", "1e9", "Picojoules for each bit that the media writes"},
+      {"endurance", Kind::kReal, kUnset, "1", "1e30",
+       "Writes that a cell lasts; unset for a device that does not wear"},
   };
   return parameters;
 }

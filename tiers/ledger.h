@@ -17,11 +17,12 @@ using LinesByOverlap = std::array<std::uint64_t, kOverlapCount>;
 /// Traffic to one memory node: one tier at one socket.
 struct NodeCounts {
   LinesByOverlap misses{};
-  std::uint64_t units_read = 0;     ///< Transfer units behind those misses.
-  std::uint64_t write_backs = 0;    ///< Dirty lines that a cache evicted.
-  std::uint64_t direct_writes = 0;  ///< Lines sent by a flush or a non-temporal store.
-  std::uint64_t units_written = 0;  ///< Transfer units behind those direct writes.
-  std::uint64_t pages_read = 0;     ///< Whole pages that the OS or a network card moved.
+  std::uint64_t units_read = 0;       ///< Transfer units behind those misses.
+  std::uint64_t unawaited_reads = 0;  ///< Lines that a memory controller read for itself.
+  std::uint64_t write_backs = 0;      ///< Dirty lines that a cache evicted.
+  std::uint64_t direct_writes = 0;    ///< Lines sent by a flush or a non-temporal store.
+  std::uint64_t units_written = 0;    ///< Transfer units behind those direct writes.
+  std::uint64_t pages_read = 0;       ///< Whole pages that the OS or a network card moved.
   std::uint64_t pages_written = 0;
 };
 
@@ -42,6 +43,7 @@ struct PagingCounts {
 struct DiskCounts {
   std::uint64_t reads = 0;
   std::uint64_t writes = 0;
+  std::uint64_t faults = 0;  ///< Reads that a page fault made.
   Bytes bytes_read = 0;
   Bytes bytes_written = 0;
 };

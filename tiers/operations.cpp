@@ -29,6 +29,8 @@ const Parameters& cost_parameters() {
         // A scaled run has as many pauses as the real one, so their fixed costs shrink with their work.
         scaled(cycles("wake_thread", "150000", "wake a sleeping thread")),
         scaled(cycles("pause", "150000", "start and end a pause, whatever it collects")),
+        cycles("hint_fault", "2400", "take a fault that only tells the kernel of a page's use"),
+        cycles("migrate_page", "10000", "unmap a page, flush the TLBs, copy it to another tier and map it again"),
         cycles("call", "4", "call a method"),
         cycles("arithmetic", "0.5", "do one arithmetic step"),
         cycles("hash", "6", "hash a word"),

@@ -27,6 +27,8 @@ enum class Op {
   kSteal,
   kWakeThread,
   kPause,
+  kHintFault,
+  kMigratePage,
   kCall,
   kArithmetic,
   kHash,

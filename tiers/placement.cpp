@@ -6,25 +6,19 @@
 
 #include "base/names.h"
 #include "base/settings.h"
+#include "tiers/machine.h"
 
 namespace farheap {
 namespace {
 
-/// The fastest tier with room; within it, the thread's own socket before the others.
 class FirstTouch : public Placement {
  public:
   std::optional<std::size_t> choose(const std::vector<Node>& nodes, PageNumber /*page*/, int socket) override {
-    std::optional<std::size_t> best;
-    for (std::size_t index = 0; index < nodes.size(); ++index) {
-      const Node& node = nodes[index];
-      if (!node.has_room() || !may_use(node)) continue;
-      if (!best || (node.tier == nodes[*best].tier && node.socket == socket)) best = index;
-    }
-    return best;
+    return nearest_with_room(nodes, socket);
   }
 };
 
-class Bind : public FirstTouch {
+class Bind : public Placement {
  public:
   Bind(Settings& settings, const std::vector<Node>& nodes) {
     settings.fill("tier", nodes.back().tier);
@@ -42,6 +36,12 @@ class Bind : public FirstTouch {
     if (socket_ > nodes.back().socket) {
       throw settings.infeasible("socket", fmt::format("this machine's last socket is {}", nodes.back().socket));
     }
+  }
+
+  std::optional<std::size_t> choose(const std::vector<Node>& nodes, PageNumber /*page*/, int socket) override {
+    const auto first = std::ranges::find(nodes, tier_, &Node::tier) - nodes.begin();
+    const std::optional<std::size_t> nearest = nearest_with_room(nodes, socket_.value_or(socket), first);
+    return nearest && may_use(nodes[*nearest]) ? nearest : std::nullopt;
   }
 
   bool may_use(const Node& node) const override {
@@ -72,6 +72,25 @@ class Interleave : public Placement {
 
 }  // namespace
 
+std::optional<std::size_t> nearest_with_room(const std::vector<Node>& nodes, int socket, std::size_t first_node,
+                                             std::uint64_t spared) {
+  std::optional<std::size_t> best;
+  for (std::size_t index = first_node; index < nodes.size(); ++index) {
+    const Node& node = nodes[index];
+    if (node.free_pages() <= spared) continue;
+    if (!best || (node.socket == socket && node.tier == nodes[*best].tier)) best = index;
+  }
+  return best;
+}
+
+void require_two_tiers(const Server& server, const std::string& who) {
+  if (server.machine().memory_server_count() > 0) {
+    throw Infeasible(who + " needs two tiers of its own, and memory servers make them a cache");
+  }
+  if (server.nodes().front().tier != server.nodes().back().tier) return;
+  throw Infeasible(who + " needs a machine with two tiers, such as dram-optane, dram-cxl or panthera-paper");
+}
+
 const std::vector<Choice<PlacementFactory>>& placement_choices() {
   using Made = std::unique_ptr<Placement>;
   static const std::vector<Choice<PlacementFactory>> choices{
@@ -91,6 +110,8 @@ const std::vector<Choice<PlacementFactory>>& placement_choices() {
        {{"chunk", Kind::kBytes, "4KiB", "4KiB", "1024GiB",
          "How much goes to one node before the next takes over; scale divides it, down to a page"}},
        [](Settings& settings, const std::vector<Node>&) -> Made { return std::make_unique<Interleave>(settings); }},
+      tpp_choice(),
+      memory_mode_choice(),
   };
   return choices;
 }

@@ -65,10 +65,12 @@ class Pricer {
     const Device& device = route.device;
     const auto& [dependent, independent, streamed] = counts.misses;
     Traffic traffic;
-    traffic.read = (dependent + independent + streamed) * kLineBytes + counts.pages_read * kPageBytes;
+    traffic.read =
+        (dependent + independent + streamed + counts.unawaited_reads) * kLineBytes + counts.pages_read * kPageBytes;
     traffic.written = (counts.write_backs + counts.direct_writes) * kLineBytes + counts.pages_written * kPageBytes;
     if (traffic.read + traffic.written == 0) return;
-    traffic.media_read = counts.units_read * device.transfer_unit + counts.pages_read * kPageBytes;
+    traffic.media_read =
+        (counts.units_read + counts.unawaited_reads) * device.transfer_unit + counts.pages_read * kPageBytes;
     // A real cache evicts neighbouring lines at unrelated times, so each write-back costs a whole transfer unit.
     traffic.media_written =
         (counts.write_backs + counts.units_written) * device.transfer_unit + counts.pages_written * kPageBytes;
@@ -154,12 +156,13 @@ class Pricer {
 
   void price_disk() {
     const DiskCounts& counts = ledger_.disk;
-    if (counts.reads + counts.writes == 0) return;
+    if (counts.reads + counts.writes + counts.bytes_written == 0) return;
     const Device& disk = machine_.disk;
     Leg& used = use_device(host_.disk_channel, disk,
                            {counts.bytes_read, counts.bytes_written, counts.bytes_read, counts.bytes_written});
-    used.traffic.stall =
-        real(counts.reads) * disk.read_latency + real(counts.writes) * disk.write_latency + used.reading + used.writing;
+    used.traffic.faults = counts.faults;
+    used.traffic.stall = real(counts.faults) * machine_.paging.fault + real(counts.reads) * disk.read_latency +
+                         real(counts.writes) * disk.write_latency + used.reading + used.writing;
   }
 
   void add_up_stalls() {

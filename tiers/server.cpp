@@ -9,6 +9,7 @@
 #include "base/names.h"
 #include "tiers/machine.h"
 #include "tiers/machine_settings.h"
+#include "tiers/page_cache.h"
 #include "tiers/pager.h"
 #include "tiers/thread_context.h"
 
@@ -16,8 +17,13 @@ namespace farheap {
 namespace {
 
 constexpr std::uint64_t kEveryone = ~std::uint64_t{0};
+<<<<<<< HEAD
 constexpr std::size_t kMostNodes = 254;
 constexpr std::uint64_t kLeastCachePages = 16;
+=======
+constexpr std::size_t kMostNodes = AddressSpace::kWatched - 1;
+constexpr std::uint64_t kLeastCachePages = 64;
+>>>>>>> 9363db1 (Add tpp, memory-mode, mapped files, energy and wear)
 
 template <typename Visit>
 void for_each_line(PageNumber page, std::uint64_t lines, Visit visit) {
@@ -62,10 +68,12 @@ void Server::settle_capacities(const MachineSettings& settings) {
     nodes_[index].capacity_pages = align_up(tier.bytes_of("capacity", reserved_bytes_), stripe) / stripe;
   }
   settled_ = true;
+  placement_->settle(*this);
   Bytes placed_bytes = reserved_bytes_;
   for (const auto& [end, binding] : bindings_) {
     promise(binding);
-    if (!placement_->may_use(nodes_[binding.first_node])) placed_bytes -= binding.range.size();
+    placed_bytes -= binding.counted;
+    if (placement_->may_use(nodes_[binding.first_node])) placed_bytes += binding.room;
   }
   if (usable_pages() >= placed_bytes / kPageBytes) return;
 
@@ -100,32 +108,49 @@ std::size_t Server::first_node_of(const std::string& tier) const {
 }
 
 void Server::bind(Range range, const std::string& tier, const std::string& what) {
+  add({range, first_node_of(tier), what, range.size(), range.size()});
+}
+
+void Server::map_file(Range range, const std::string& tier, const std::string& what) {
+  add({range, first_node_of(tier), what, range.size(), 0});
+}
+
+PageCache& Server::map_disk_file(Range range, Bytes cache_bytes, const std::string& what) {
+  cache_bytes = std::min(align_up(cache_bytes, kPageBytes), range.size());
+  const auto cache = std::make_shared<PageCache>(*this, range, cache_bytes / kPageBytes);
+  add({range, 0, "the page cache of " + what, cache_bytes, cache_bytes, cache});
+  return *cache;
+}
+
+void Server::add(const Binding& binding) {
+  const Range range = binding.range;
   if (range.empty()) return;
-  if (machine_.memory_server_count() > 0) {
-    throw Infeasible(fmt::format("{} must stay on the tier '{}', which memory servers make a cache", what, tier));
+  if (machine_.memory_server_count() > 0 || placement_->dram_cache() != nullptr) {
+    throw Infeasible(fmt::format("{} must stay on the tier '{}', but {} leaves software no say in that", binding.what,
+                                 nodes_[binding.first_node].tier,
+                                 machine_.memory_server_count() > 0 ? "paging to memory servers" : "memory-mode"));
   }
   const auto next = bindings_.upper_bound(range.begin);
-  if ((range.begin | range.end) % kPageBytes != 0 ||
-      (next != bindings_.end() && next->second.range.begin < range.end)) {
+  const bool overlaps = next != bindings_.end() && next->second.range.begin < range.end;
+  if ((range.begin | range.end) % kPageBytes != 0 || overlaps) {
     throw std::logic_error("only whole pages can be bound, and only once");
   }
-  const Binding binding{range, first_node_of(tier), what};
   if (settled_) promise(binding);
+  reserved_bytes_ -= range.size() - binding.counted;
   bindings_.emplace(range.end, binding);
 }
 
 Bytes Server::free_bytes(const std::string& tier) const {
-  const std::uint64_t whole = reserved_bytes_ / kPageBytes;
-  std::uint64_t pages = 0;
+  Bytes bytes = 0;
   for (const Node& node : std::span(nodes_).subspan(first_node_of(tier), sockets_.size())) {
-    pages += std::min(node.free_pages(), whole);
+    bytes += std::min(node.free_pages(), AddressSpace::kLimit / kPageBytes) * kPageBytes;
   }
-  return std::min(pages, whole) * kPageBytes;
+  return bytes;
 }
 
 const Node* Server::node_at(Address address) const {
   const std::uint8_t entry = machine_.addresses().page_nodes()[page_of(address)];
-  return entry == AddressSpace::kNoNode ? nullptr : &nodes_[entry - 1];
+  return entry == AddressSpace::kNoNode ? nullptr : &nodes_[(entry & ~AddressSpace::kWatched) - 1];
 }
 
 const Server::Binding* Server::binding_of(PageNumber page) const {
@@ -135,12 +160,12 @@ const Server::Binding* Server::binding_of(PageNumber page) const {
 
 void Server::promise(const Binding& binding) {
   const Bytes room = free_bytes(nodes_[binding.first_node].tier);
-  if (binding.range.size() > room) {
+  if (binding.room > room) {
     throw machine_.settings().tiers[binding.first_node / sockets_.size()].infeasible(
         "capacity", fmt::format("{} needs {} of this tier, which has only {} for it", binding.what,
-                                readable_bytes(binding.range.size()), readable_bytes(room)));
+                                readable_bytes(binding.room), readable_bytes(room)));
   }
-  std::uint64_t pages = binding.range.size() / kPageBytes;
+  std::uint64_t pages = binding.room / kPageBytes;
   for (Node& node : std::span(nodes_).subspan(binding.first_node, sockets_.size())) {
     const std::uint64_t here = std::min(pages, node.free_pages());
     node.promised_pages += here;
@@ -159,7 +184,9 @@ void Server::redeem(const Binding& binding, std::uint64_t pages) {
 void Server::unbind(Range range) {
   auto next = bindings_.upper_bound(range.begin);
   for (; next != bindings_.end() && next->first <= range.end; next = bindings_.erase(next)) {
-    if (machine_.running()) redeem(next->second, next->second.range.size() / kPageBytes);
+    const Binding& binding = next->second;
+    if (machine_.running()) redeem(binding, binding.room / kPageBytes);
+    reserved_bytes_ += binding.range.size() - binding.counted;
   }
 }
 
@@ -176,18 +203,48 @@ bool Server::place(PageNumber page, int socket) {
   } else {
     index = placement_->choose(nodes_, page, socket);
   }
-  if (!index) return false;
-  Node& node = nodes_[*index];
-  node.peak_pages = std::max(node.peak_pages, ++node.used_pages);
-  machine_.addresses().page_nodes()[page] = static_cast<std::uint8_t>(*index + 1);
-  return true;
+  if (index) put(page, *index);
+  return index.has_value();
+}
+
+void Server::put(PageNumber page, std::size_t node) {
+  nodes_[node].peak_pages = std::max(nodes_[node].peak_pages, ++nodes_[node].used_pages);
+  machine_.addresses().page_nodes()[page] = static_cast<std::uint8_t>(node + 1);
+  if (placement_->dram_cache() != nullptr) watch(page, true);
+}
+
+void Server::touch(ThreadContext& thread, PageNumber page, bool write) {
+  const bool placed = node_at(address_of(page)) != nullptr;
+  if (placed && !is_watched(page)) return;
+  const Binding* binding = binding_of(page);
+  if (binding != nullptr && binding->page_cache) return binding->page_cache->touch(thread, page, write);
+  if (placed) return placement_->notice(thread, page);
+  if (!place(page, thread.processor().socket)) throw OutOfMemory("every tier is full");
+}
+
+void Server::watch(PageNumber page, bool watched) {
+  std::uint8_t& entry = machine_.addresses().page_nodes()[page];
+  entry = watched ? entry | AddressSpace::kWatched : entry & ~AddressSpace::kWatched;
+}
+
+bool Server::is_watched(PageNumber page) const {
+  return (machine_.addresses().page_nodes()[page] & AddressSpace::kWatched) != 0;
+}
+
+void Server::move(PageNumber page, std::size_t node, Ledger& ledger) {
+  NodeCounts& source = ledger.nodes[node_at(address_of(page)) - nodes_.data()];
+  source.write_backs += drop_from_caches(page);
+  ++source.pages_read;
+  ++ledger.nodes[node].pages_written;
+  unplace(page);
+  put(page, node);
 }
 
 void Server::unplace(PageNumber page) {
-  std::uint8_t& entry = machine_.addresses().page_nodes()[page];
-  --nodes_[entry - 1].used_pages;
-  if (binding_of(page) != nullptr) ++nodes_[entry - 1].promised_pages;
-  entry = AddressSpace::kNoNode;
+  Node& node = nodes_[node_at(address_of(page)) - nodes_.data()];
+  --node.used_pages;
+  if (binding_of(page) != nullptr) ++node.promised_pages;
+  machine_.addresses().page_nodes()[page] = AddressSpace::kNoNode;
 }
 
 void Server::discard(Range range) {
@@ -196,11 +253,17 @@ void Server::discard(Range range) {
     if (pager_) {
       pager_->discard(page);
     } else if (page_nodes[page] != AddressSpace::kNoNode) {
-      drop_from_shared_caches(page, kEveryone);
-      drop_from_core_caches(page, kEveryone, kEveryone);
+      drop_from_caches(page);
       unplace(page);
     }
   }
+}
+
+unsigned Server::drop_from_caches(PageNumber page) {
+  for (ThreadContext* thread : threads_) {
+    if (thread != nullptr) thread->filter_.drop_page(page);
+  }
+  return drop_from_shared_caches(page, kEveryone);
 }
 
 unsigned Server::drop_from_shared_caches(PageNumber page, std::uint64_t lines) {

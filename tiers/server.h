@@ -12,8 +12,10 @@
 namespace farheap {
 
 class Machine;
+class PageCache;
 class Pager;
 class ThreadContext;
+struct Ledger;
 struct MachineSettings;
 struct Processor;
 
@@ -30,18 +32,32 @@ class Server {
   /// Puts whole, untouched pages of a reservation on one tier, whatever the placement, and keeps their room free.
   /// If they do not fit, this or `settle_capacities` throws an Infeasible that names `what`: "the young generation".
   void bind(Range range, const std::string& tier, const std::string& what);
-  /// How much more could be bound to the tier, up to all that is reserved. The capacities are settled.
+  /// Makes a reserved range a file that lies on a tier. As storage, it is no part of the whole that a share is of.
+  void map_file(Range range, const std::string& tier, const std::string& what);
+  /// The same for a file on the disk. Only its page cache, on the first tier, counts in the whole.
+  PageCache& map_disk_file(Range range, Bytes cache_bytes, const std::string& what);
+  bool is_bound(Address address) const { return binding_of(page_of(address)) != nullptr; }
+  /// How much more could be bound to the tier. The capacities are settled.
   Bytes free_bytes(const std::string& tier) const;
   /// Null while the page is nowhere.
   const Node* node_at(Address address) const;
 
   /// Gives a page a node, as its binding or the placement chooses. False if no node has room.
   bool place(PageNumber page, int socket);
+  /// Before a miss in a page that has no node or is watched. Afterwards the page has one.
+  void touch(ThreadContext& thread, PageNumber page, bool write);
+  /// Whether the page's placement or page cache hears of the misses in it. The page has a node.
+  void watch(PageNumber page, bool watched);
+  bool is_watched(PageNumber page) const;
+  /// Migrates a page that is not bound to a node with room, and books the copy in `ledger`.
+  void move(PageNumber page, std::size_t node, Ledger& ledger);
   /// Takes a page from its node. Its lines must have left the caches.
   void unplace(PageNumber page);
   /// Says that the whole pages in `range` hold nothing of value: they are neither written back nor fetched again.
   void discard(Range range);
 
+  /// Drops a whole page from every cache, and returns how many of its lines were dirty.
+  unsigned drop_from_caches(PageNumber page);
   /// Drops some of a page's lines from the last-level caches, and returns how many were dirty.
   unsigned drop_from_shared_caches(PageNumber page, std::uint64_t lines);
   /// Drops them from the cores' own caches. Both masks have a bit for each member; threads go by their slot, modulo 64.
@@ -53,6 +69,7 @@ class Server {
   int socket_count() const { return static_cast<int>(sockets_.size()); }
   int core_count() const;
   const std::vector<Node>& nodes() const { return nodes_; }
+  Placement& placement() const { return *placement_; }
   /// Null without memory servers.
   Pager* pager() const { return pager_.get(); }
   /// Heaps, side tables and off-heap ranges: the whole that a tier's share is of.
@@ -69,10 +86,16 @@ class Server {
     Range range;
     std::size_t first_node;
     std::string what;
+    /// The most of the range that is on the tier at once, and how much of it counts in `reserved_bytes`.
+    Bytes room;
+    Bytes counted;
+    std::shared_ptr<PageCache> page_cache = nullptr;
   };
 
   std::size_t first_node_of(const std::string& tier) const;
   const Binding* binding_of(PageNumber page) const;
+  void add(const Binding& binding);
+  void put(PageNumber page, std::size_t node);
   void promise(const Binding& binding);
   /// Gives up the room that was kept for some of the binding's pages.
   void redeem(const Binding& binding, std::uint64_t pages);

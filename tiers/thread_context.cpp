@@ -4,7 +4,7 @@
 #include <bit>
 #include <numeric>
 
-#include "base/errors.h"
+#include "tiers/dram_cache.h"
 #include "tiers/machine.h"
 #include "tiers/pager.h"
 
@@ -45,6 +45,7 @@ ThreadContext::ThreadContext(Machine& machine, Processor& processor, Cause on_be
   if (Server* server = processor.server) {
     ledger.memory_servers.resize(machine.memory_server_count());
     pager_ = server->pager();
+    dram_cache_ = server->placement().dram_cache();
     has_other_sockets_ = server->socket_count() > 1;
     slot_ = server->attach(*this);
     sharer_bit_ = std::uint64_t{1} << slot_ % 64;
@@ -58,23 +59,13 @@ ThreadContext::~ThreadContext() {
   if (processor_.server != nullptr) processor_.server->detach(slot_);
 }
 
-[[gnu::always_inline]] inline std::size_t ThreadContext::node_of(LineNumber line) {
-  if (page_nodes_ == nullptr) return 0;
-  const std::size_t entry = page_nodes_[page_of_line(line)];
-  return (entry != AddressSpace::kNoNode ? entry : place(page_of_line(line))) - 1;
+[[gnu::always_inline]] inline std::size_t ThreadContext::node_of(LineNumber line) const {
+  return page_nodes_ == nullptr ? 0 : (page_nodes_[page_of_line(line)] & ~AddressSpace::kWatched) - 1;
 }
 
-std::size_t ThreadContext::place(PageNumber page) {
-  if (!processor_.server->place(page, processor_.socket)) throw OutOfMemory("every tier is full");
-  return page_nodes_[page];
-}
-
-template <bool kWrite>
-[[gnu::always_inline]] inline void ThreadContext::miss(LineNumber first, unsigned count, LineNumber previous,
-                                                       Overlap overlap) {
-  if (pager_ != nullptr) pager_->touch(*this, first, count, kWrite);
-  if (kWrite && has_other_sockets_) take_from_other_sockets(first, count);
-  const std::size_t node = node_of(first);
+template <bool kWrite, bool kMemoryMode>
+[[gnu::always_inline]] inline void ThreadContext::pass_caches(std::size_t node, LineNumber first, unsigned count,
+                                                              LineNumber previous, Overlap overlap) {
   const unsigned unit_shift = unit_shifts_[node];
   LastLevelCache::Cursor cache = cache_.at(first);
   std::uint32_t* const tags = filter_.tags_from(first);
@@ -82,16 +73,28 @@ template <bool kWrite>
   std::uint64_t hits = 0;
   std::uint64_t misses = 0;
   std::uint64_t units = 0;
+  std::uint64_t dram_hits = 0;
+  const DramCache::Lines in_dram = kMemoryMode ? dram_cache_->lines_from(first) : DramCache::Lines{};
   for (unsigned step = 0; step < count; ++step, cache.next()) {
     // A store to a line that the core has already read fetches nothing; it only makes the line dirty.
     const bool held = CacheFilter::same_line(tags[step], tag);
     if (held && tags[step] >= tag) continue;
     tags[step] = tag;
     const LastLevelCache::Outcome outcome = cache.access(kWrite);
-    if (outcome.written_back != 0) ++ledger.nodes[node_of(outcome.written_back)].write_backs;
+    if (outcome.written_back != 0) {
+      if (kMemoryMode) {
+        dram_cache_->write(ledger, node_of(outcome.written_back), outcome.written_back);
+      } else {
+        ++ledger.nodes[node_of(outcome.written_back)].write_backs;
+      }
+    }
     if (held) continue;
     if (outcome.hit) {
       ++hits;
+      continue;
+    }
+    if (kMemoryMode && dram_cache_->read(ledger, node, in_dram, step, overlap)) {
+      ++dram_hits;
       continue;
     }
     const LineNumber line = first + step;
@@ -102,7 +105,30 @@ template <bool kWrite>
   ledger.cache_hits[overlap] += hits;
   ledger.nodes[node].misses[overlap] += misses;
   ledger.nodes[node].units_read += units;
-  miss_work_ += hits * kWorkPerHit[overlap] + misses * kWorkPerMiss[overlap];
+  miss_work_ += hits * kWorkPerHit[overlap] + (misses + dram_hits) * kWorkPerMiss[overlap];
+}
+
+template <bool kWrite>
+[[gnu::noinline]] void ThreadContext::unusual_miss(LineNumber first, unsigned count, LineNumber previous,
+                                                   Overlap overlap) {
+  const PageNumber page = page_of_line(first);
+  if (dram_cache_ == nullptr || page_nodes_[page] == AddressSpace::kNoNode) {
+    processor_.server->touch(*this, page, kWrite);
+  }
+  if (dram_cache_ != nullptr) return pass_caches<kWrite, true>(node_of(first), first, count, previous, overlap);
+  pass_caches<kWrite, false>(node_of(first), first, count, previous, overlap);
+}
+
+template <bool kWrite>
+[[gnu::always_inline]] inline void ThreadContext::miss(LineNumber first, unsigned count, LineNumber previous,
+                                                       Overlap overlap) {
+  if (pager_ != nullptr) pager_->touch(*this, first, count, kWrite);
+  if (kWrite && has_other_sockets_) take_from_other_sockets(first, count);
+  // One test finds both a page without a node and a watched one.
+  const std::size_t node = page_nodes_ == nullptr ? 0 : std::size_t{page_nodes_[page_of_line(first)]} - 1;
+  if (node >= AddressSpace::kWatched) [[unlikely]]
+    return unusual_miss<kWrite>(first, count, previous, overlap);
+  pass_caches<kWrite, false>(node, first, count, previous, overlap);
 }
 
 template <bool kWrite>
@@ -153,7 +179,9 @@ void ThreadContext::take_from_other_sockets(LineNumber first, unsigned count) {
 }
 
 void ThreadContext::write_directly(LineNumber line) {
-  const std::size_t node = node_of(line);
+  if (processor_.server != nullptr) processor_.server->touch(*this, page_of_line(line), true);
+  std::size_t node = node_of(line);
+  if (dram_cache_ != nullptr) node = dram_cache_->take_in(ledger, node, line);
   ++ledger.nodes[node].direct_writes;
   const bool combines = line > last_direct_write_ && ((line ^ last_direct_write_) >> unit_shifts_[node]) == 0;
   ledger.nodes[node].units_written += combines ? 0 : 1;

@@ -13,6 +13,7 @@
 
 namespace farheap {
 
+class DramCache;
 class LastLevelCache;
 class Machine;
 class Pager;
@@ -147,8 +148,13 @@ class ThreadContext {
   /// Takes neighbouring lines of one page past the core's cache. `previous` is the line before them in their stream.
   template <bool kWrite>
   void miss(LineNumber first, unsigned count, LineNumber previous, Overlap overlap);
-  std::size_t node_of(LineNumber line);
-  std::size_t place(PageNumber page);
+  /// The same in a page that is nowhere yet, or that the server watches.
+  template <bool kWrite>
+  void unusual_miss(LineNumber first, unsigned count, LineNumber previous, Overlap overlap);
+  template <bool kWrite, bool kMemoryMode>
+  void pass_caches(std::size_t node, LineNumber first, unsigned count, LineNumber previous, Overlap overlap);
+  /// Of a line that a cache holds.
+  std::size_t node_of(LineNumber line) const;
   void take_from_other_sockets(LineNumber first, unsigned count);
   void write_directly(LineNumber line);
 
@@ -160,6 +166,7 @@ class ThreadContext {
   LastLevelCache& cache_;
   const std::uint8_t* page_nodes_;  // Null on a memory server.
   Pager* pager_ = nullptr;
+  DramCache* dram_cache_ = nullptr;
   bool has_other_sockets_ = false;
   std::vector<std::uint8_t> unit_shifts_;  // For each node: log2 of the lines in a transfer unit.
   StreamDetector streams_;

@@ -8,3 +8,6 @@ write_bandwidth: 47GB/s     # non-temporal stores
 transfer_unit: 64B
 loaded_latency: 2.05        # 512 ns at 47 GB/s
 mixed_cost: 65%             # derived from 54.1 GB/s at two reads to one write
+static_w_per_gib: 0.375     # estimate: as for DDR4, without the controller
+read_pj_per_bit: 30.15      # derived: DDR4's 18.75 and a PCIe 5 transceiver's 11.4 (second-hand)
+write_pj_per_bit: 30.15

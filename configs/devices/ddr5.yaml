@@ -8,3 +8,6 @@ write_bandwidth: 155.6GB/s  # derived from 187.5 GB/s at 51% reads
 transfer_unit: 64B
 loaded_latency: 1.92        # 223 ns
 mixed_cost: 100%            # one bus for both directions
+static_w_per_gib: 0.375     # estimates: as for DDR4
+read_pj_per_bit: 18.75
+write_pj_per_bit: 18.75

@@ -8,3 +8,7 @@ write_bandwidth: 2GB/s      # estimate: three fifths of the read rate, as napkin
 transfer_unit: 4KiB
 loaded_latency: 1           # estimate: waiting comes from the shared bandwidth alone
 mixed_cost: 100%            # estimate
+static_w_per_gib: 0.0001    # estimates, from recalled data-sheet figures: 0.05 W idle for 512 GB,
+read_pj_per_bit: 190        # 5.2 W at the peak read rate,
+write_pj_per_bit: 330       # 5.2 W at the peak write rate,
+endurance: 1200             # and 600 TB written
