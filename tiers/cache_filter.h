@@ -28,15 +28,11 @@ class CacheFilter {
   void drop(LineNumber line) {
     if (can_read(line)) *tags_from(line) = 0;
   }
-<<<<<<< HEAD
-  void clear() { std::fill_n(tags_, mask_ + 1, 0); }
-=======
   void drop_page(PageNumber page) {
     std::uint32_t* const tags = tags_from(LineNumber{page} * kLinesPerPage);
     for (unsigned line = 0; line < kLinesPerPage; ++line) tags[line] = same_line(tags[line], page * 2) ? 0 : tags[line];
   }
-  void clear() { std::fill(tags_.begin(), tags_.end(), 0); }
->>>>>>> 9363db1 (Add tpp, memory-mode, mapped files, energy and wear)
+  void clear() { std::fill_n(tags_, mask_ + 1, 0); }
 
  private:
   /// Its lowest bit means nothing.

@@ -17,13 +17,8 @@ namespace farheap {
 namespace {
 
 constexpr std::uint64_t kEveryone = ~std::uint64_t{0};
-<<<<<<< HEAD
-constexpr std::size_t kMostNodes = 254;
-constexpr std::uint64_t kLeastCachePages = 16;
-=======
 constexpr std::size_t kMostNodes = AddressSpace::kWatched - 1;
-constexpr std::uint64_t kLeastCachePages = 64;
->>>>>>> 9363db1 (Add tpp, memory-mode, mapped files, energy and wear)
+constexpr std::uint64_t kLeastCachePages = 16;
 
 template <typename Visit>
 void for_each_line(PageNumber page, std::uint64_t lines, Visit visit) {
