@@ -138,6 +138,21 @@ int report(Arguments& arguments) {
   return report_command(folders, out);
 }
 
+int gclog(Arguments& arguments) {
+  LogRequest request;
+  add_output_options(arguments, request);
+  const auto set_fit = [&](const std::string& file) {
+    if (file.empty()) throw InputError("--fit: names no file");
+    request.fit = file;
+  };
+  arguments.add()("fit", po::value<std::string>()->value_name("CONFIG")->notifier(set_fit),
+                  "write a config that mimics the log, and simulate it")("force", po::bool_switch(&request.force),
+                                                                         "let --fit replace a file");
+  request.logs = arguments.parse_several("the GC log");
+  request.file = request.logs.front();
+  return gclog_command(request);
+}
+
 struct Subcommand {
   std::string name;
   std::string operand;
@@ -151,6 +166,7 @@ std::vector<Subcommand> subcommands() {
       {"sweep", "EXPERIMENT", "Simulate every point of an experiment, in parallel.", sweep},
       {"check", "FILE", "Check a config or experiment, and print it with every default filled in.", check},
       {"report", "DIR...", "Draw the plots and report.html again; several folders are compared.", report},
+      {"gclog", "LOG...", "Profile a HotSpot GC log, or a rotated set of them, and fit a config to it.", gclog},
       {"list", "WHAT", fmt::format("List {}.", fmt::join(list_topics(), ", ")), list},
   };
 }

@@ -39,9 +39,13 @@ Class& Classes::add(std::string name) {
   return added;
 }
 
-std::uint32_t Classes::bytes_of(Type type) const {
+std::uint32_t primitive_bytes(Type type) {
   constexpr std::array<std::uint32_t, 8> kPrimitiveBytes{1, 1, 2, 2, 4, 4, 8, 8};
-  return type == Type::kReference ? layout_.reference_bytes() : kPrimitiveBytes[static_cast<std::size_t>(type)];
+  return kPrimitiveBytes[static_cast<std::size_t>(type)];
+}
+
+std::uint32_t Classes::bytes_of(Type type) const {
+  return type == Type::kReference ? layout_.reference_bytes() : primitive_bytes(type);
 }
 
 const Class& Classes::define(std::string name, std::vector<Field> fields, const Class* parent) {

@@ -34,6 +34,9 @@ struct Layout {
 
 enum class Type : std::uint8_t { kBoolean, kByte, kChar, kShort, kInt, kFloat, kLong, kDouble, kReference };
 
+/// `type` is not `kReference`.
+std::uint32_t primitive_bytes(Type type);
+
 struct Field {
   std::string name;
   Type type;

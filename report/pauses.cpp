@@ -4,6 +4,9 @@
 #include <array>
 #include <numeric>
 
+#include "base/names.h"
+#include "report/csv.h"
+
 namespace farheap {
 namespace {
 
@@ -70,31 +73,50 @@ Row pause_metrics(const std::vector<PauseRecord>& pauses, const PauseContext& co
              {"pause_max_s", 0.0}};
   if (context.time > 0) row["gc_percent"] = 100 * total / context.time;
   if (!durations.empty()) {
-    std::ranges::sort(durations);
-    row["pause_max_s"] = durations.back();
+    const auto p99 = durations.begin() + static_cast<std::ptrdiff_t>((durations.size() * 99 + 99) / 100 - 1);
+    std::ranges::nth_element(durations, p99);
+    row["pause_max_s"] = *std::max_element(p99, durations.end());
     row["pause_mean_s"] = sum / static_cast<double>(durations.size());
-    row["pause_p99_s"] = durations[(durations.size() * 99 + 99) / 100 - 1];
+    row["pause_p99_s"] = *p99;
   }
   add_heap_use(row, pauses, context);
   return row;
 }
 
-Table pause_table(const std::vector<PauseRecord>& pauses) {
-  Table table{{"start_s", "duration_s", "kind", "cause", "used_before_bytes", "used_after_bytes", "server"}};
-  for (const PauseRecord& pause : pauses) {
-    table.rows.push_back({pause.start, pause.duration, kind_name(pause.kind), pause.cause, pause.used_before,
-                          pause.used_after, "cpu" + std::to_string(pause.server)});
+Row phase_metrics(const std::vector<PhaseRecord>& phases) {
+  // The sweep of CMS, the cleanups of G1 and Shenandoah, and ZGC's relocation or, in a plain log, its whole cycle.
+  const auto reclaims = [](const PhaseRecord& phase) {
+    const std::string name = lower_case(phase.name);
+    return name.ends_with("sweep") || name.ends_with("cleanup") || name.ends_with("relocate") ||
+           name.ends_with("collection");
+  };
+  std::uint64_t reclaiming = 0;
+  std::uint64_t others = 0;
+  for (const PhaseRecord& phase : phases) {
+    if (phase.concurrent) ++(reclaims(phase) ? reclaiming : others);
   }
-  return table;
+  if (reclaiming + others == 0) return {};
+  return {{"reclaiming_phases", reclaiming}, {"other_phases", others}};
 }
 
-Table phase_table(const std::vector<PhaseRecord>& phases) {
-  Table table{{"start_s", "duration_s", "phase", "server", "concurrent", "cpu_s"}};
-  for (const PhaseRecord& phase : phases) {
-    table.rows.push_back(
-        {phase.start, phase.duration, phase.name, phase.server, phase.concurrent ? "true" : "false", phase.cpu});
+std::string pauses_csv(const std::vector<PauseRecord>& pauses) {
+  CsvText csv(
+      {"start_s", "duration_s", "kind", "cause", "used_before_bytes", "used_after_bytes", "server", "capacity_bytes"});
+  for (const PauseRecord& pause : pauses) {
+    const auto size = [&](Bytes bytes) { return pause.capacity > 0 ? Cell(bytes) : Cell(); };
+    csv.add_row(pause.start, pause.duration, kind_name(pause.kind), pause.cause, size(pause.used_before),
+                size(pause.used_after), "cpu" + std::to_string(pause.server), size(pause.capacity));
   }
-  return table;
+  return csv.take();
+}
+
+std::string phases_csv(const std::vector<PhaseRecord>& phases) {
+  CsvText csv({"start_s", "duration_s", "phase", "server", "concurrent", "cpu_s"});
+  for (const PhaseRecord& phase : phases) {
+    csv.add_row(phase.start, phase.duration, phase.name, phase.server, std::string(phase.concurrent ? "true" : "false"),
+                phase.cpu);
+  }
+  return csv.take();
 }
 
 }  // namespace farheap

@@ -19,7 +19,11 @@ struct PauseContext {
 /// The columns of summary.csv that follow from the pauses, which are in order of time. docs/results.md defines them.
 Row pause_metrics(const std::vector<PauseRecord>& pauses, const PauseContext& context);
 
-Table pause_table(const std::vector<PauseRecord>& pauses);
-Table phase_table(const std::vector<PhaseRecord>& phases);
+/// The concurrent phases, counted by whether they free memory. Empty if there are none.
+Row phase_metrics(const std::vector<PhaseRecord>& phases);
+
+/// A log may have millions of records, so these go to text without a Table in between.
+std::string pauses_csv(const std::vector<PauseRecord>& pauses);
+std::string phases_csv(const std::vector<PhaseRecord>& phases);
 
 }  // namespace farheap

@@ -31,8 +31,8 @@ std::vector<std::string> tier_columns(const std::set<std::string>& present) {
 }
 
 bool needs_finished_run(const std::string& column) {
-  return column.ends_with("_s") || column == "checksum" || column == "gc_percent" || column == "probe_bandwidth" ||
-         column == "energy_j";
+  return column.ends_with("_s") || column.ends_with("_rate") || column == "checksum" || column == "gc_percent" ||
+         column == "probe_bandwidth" || column == "energy_j";
 }
 
 }  // namespace
@@ -50,6 +50,11 @@ Row summarize(const RunResult& result, std::uint64_t servers) {
     const auto capacity = number_in(cell_at(row, "heap_bytes"));
     if (used && capacity > 0) context.used_at_end = *used / *capacity;
     row.merge(pause_metrics(result.pauses, context));
+    row.merge(phase_metrics(result.phases));
+    for (const auto& [rate, bytes] :
+         {std::pair("allocation_rate", "allocated_bytes"), {"promotion_rate", "promoted_bytes"}}) {
+      if (const auto sum = number_in(cell_at(row, bytes)); sum && context.time > 0) row[rate] = *sum / context.time;
+    }
   }
   if (result.status != Status::kOk) std::erase_if(row, [](const auto& cell) { return needs_finished_run(cell.first); });
   row["status"] = status_name(result.status);
@@ -65,8 +70,11 @@ const std::vector<std::string>& standard_columns() {
       "pause_count", "minor_count", "major_count", "concurrent_cycles", "reclaiming_phases", "other_phases",
       "heap_bytes", "metadata_bytes", "allocated_objects", "allocated_bytes", "promoted_bytes", "live_objects",
       "live_bytes", "heap_used_min_percent", "heap_used_mean_percent", "heap_used_max_percent", "heap_used_end_bytes",
+      "allocation_rate", "promotion_rate",
       "network_bytes", "page_faults", "energy_j",
       "probe_latency_s", "probe_bandwidth",
+      "request_count", "request_mean_s", "request_p50_s", "request_p90_s", "request_p99_s", "request_p999_s",
+      "request_max_s",
       "cached_bytes", "cached_disk_bytes", "evicted_blocks", "shuffle_bytes", "shuffle_records", "shuffle_s",
       "spilled_bytes", "stages", "tasks",
       "snapshot_count", "snapshot_bytes", "crash_count", "recovery_s"};

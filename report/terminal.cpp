@@ -21,7 +21,7 @@ bool in_run_overview(const std::string& column) {
       "time_s",      "mutator_s",       "pause_total_s",   "gc_percent",     "pause_max_s", "minor_count",
       "major_count", "heap_bytes",      "allocated_bytes", "promoted_bytes", "live_bytes",  "network_bytes",
       "page_faults", "probe_latency_s", "probe_bandwidth"};
-  return std::ranges::count(columns, column) > 0;
+  return std::ranges::count(columns, column) > 0 || column.starts_with("request_");
 }
 
 }  // namespace
@@ -49,6 +49,7 @@ std::string readable_cell(const std::string& column, const Cell& cell) {
   if (column.ends_with("_s")) return readable_seconds(*number);
   if (column.ends_with("_bytes")) return readable_bytes(static_cast<Bytes>(*number));
   if (column.ends_with("_percent")) return fmt::format("{:.1f}%", *number);
+  if (column.ends_with("_rate")) return fmt::format("{:.4g} MB/s", *number / 1e6);
   if (column.ends_with("_bandwidth")) return fmt::format("{:.3g} GB/s", *number / 1e9);
   return std::holds_alternative<double>(cell) ? fmt::format("{:.3g}", *number) : cell_text(cell);
 }
@@ -68,7 +69,7 @@ std::string run_overview(const Row& row) {
 std::string sweep_overview(const std::vector<Row>& rows, std::vector<std::string> leading) {
   std::vector<std::string> columns = std::move(leading);
   columns.insert(columns.end(), {"status", "time_s", "slowdown", "pause_total_s", "pause_max_s", "page_faults",
-                                 "probe_latency_s", "probe_bandwidth"});
+                                 "probe_latency_s", "probe_bandwidth", "request_p99_s"});
   std::erase_if(columns, [&](const std::string& column) {
     return std::ranges::all_of(rows, [&](const Row& row) {
       const Cell cell = cell_at(row, column);

@@ -18,26 +18,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Prints notes and keeps them for the manifest.
-void tell(const std::vector<std::string>& notes, Manifest& manifest) {
-  constexpr std::size_t kMostShown = 20;
-  for (std::size_t i = 0; i < std::min(notes.size(), kMostShown); ++i) fmt::print(stderr, "note: {}\n", notes[i]);
-  if (notes.size() > kMostShown) fmt::print(stderr, "note: and {} more\n", notes.size() - kMostShown);
-  manifest.notes.insert(manifest.notes.end(), notes.begin(), notes.end());
-}
-
 void hash_inputs(const Experiment& experiment, Manifest& manifest) {
   for (const std::string& path : experiment.input_paths()) {
     if (!manifest.inputs.contains(path)) manifest.inputs[path] = hash_file(path);
   }
-}
-
-fs::path checked_folder(const Request& request, const std::string& identity) {
-  const std::string name =
-      fmt::format("{}-{}", fs::path(request.file).stem().string(), hash_text(identity).substr(0, 8));
-  fs::path folder = request.out.empty() ? free_result_folder(fs::path("out") / name) : fs::path(request.out);
-  check_result_folder(folder);
-  return folder;
 }
 
 /// The terminal shows swept values as the user wrote them.
@@ -52,12 +36,27 @@ std::string overview_of(const Experiment& experiment, std::vector<Row> rows) {
   return sweep_overview(rows, leading);
 }
 
+}  // namespace
+
+void tell(const std::vector<std::string>& notes, Manifest& manifest) {
+  constexpr std::size_t kMostShown = 20;
+  for (std::size_t i = 0; i < std::min(notes.size(), kMostShown); ++i) fmt::print(stderr, "note: {}\n", notes[i]);
+  if (notes.size() > kMostShown) fmt::print(stderr, "note: and {} more\n", notes.size() - kMostShown);
+  manifest.notes.insert(manifest.notes.end(), notes.begin(), notes.end());
+}
+
+fs::path checked_folder(const Request& request, const std::string& identity) {
+  const std::string name =
+      fmt::format("{}-{}", fs::path(request.file).stem().string(), hash_text(identity).substr(0, 8));
+  fs::path folder = request.out.empty() ? free_result_folder(fs::path("out") / name) : fs::path(request.out);
+  check_result_folder(folder);
+  return folder;
+}
+
 void print_results(const std::string& overview, const fs::path& folder, const Request& request) {
   fmt::print("{}\nResults: {}\n", overview, (folder / "summary.csv").string());
   if (!request.no_report) fmt::print("Report:  {}\n", (folder / kReportFile).string());
 }
-
-}  // namespace
 
 int run_command(const Request& request) {
   const Stopwatch stopwatch;

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
 namespace farheap {
+
+struct Manifest;
 
 // The subcommands. Each prints results to standard output and notes to standard error, and returns the exit status.
 // Bad input is an InputError, thrown before anything is written.
@@ -19,5 +22,21 @@ struct Request {
 int run_command(const Request& request);
 int sweep_command(const Request& request);
 int check_command(const Request& request);
+
+struct LogRequest : Request {
+  std::vector<std::string> logs;
+  std::string fit;  ///< The config to write, if any.
+  bool force = false;
+};
+
+int gclog_command(const LogRequest& request);
+
+// The steps that they share.
+
+/// Prints notes and keeps them for the manifest.
+void tell(const std::vector<std::string>& notes, Manifest& manifest);
+/// Where the results may go. Equal identities get the same folder.
+std::filesystem::path checked_folder(const Request& request, const std::string& identity);
+void print_results(const std::string& overview, const std::filesystem::path& folder, const Request& request);
 
 }  // namespace farheap

@@ -49,12 +49,16 @@ Row summary_row(const Config& config, const RunResult& result) {
   return row;
 }
 
+void write_tables(const std::filesystem::path& folder, const Row& summary, const RunResult& result) {
+  write_file(folder / "summary.csv", to_csv(summary_table({summary})));
+  write_file(folder / "pauses.csv", pauses_csv(result.pauses));
+  write_file(folder / "phases.csv", phases_csv(result.phases));
+  for (const auto& [stem, table] : result.tables) write_file(folder / (stem + ".csv"), to_csv(table));
+}
+
 void write_run(const std::filesystem::path& folder, const Config& config, const RunResult& result) {
   write_file(folder / "config.yaml", write_yaml(nest(config_values(config))));
-  write_file(folder / "summary.csv", to_csv(summary_table({summary_row(config, result)})));
-  write_file(folder / "pauses.csv", to_csv(pause_table(result.pauses)));
-  write_file(folder / "phases.csv", to_csv(phase_table(result.phases)));
-  for (const auto& [stem, table] : result.tables) write_file(folder / (stem + ".csv"), to_csv(table));
+  write_tables(folder, summary_row(config, result), result);
 }
 
 void write_gc_logs(const std::filesystem::path& folder, const Config& config, const RunResult& result) {

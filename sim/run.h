@@ -23,6 +23,7 @@ std::string run_name(const std::vector<ConfigValue>& values, Hashes& inputs);
 
 /// The row of summary.csv.
 Row summary_row(const Config& config, const RunResult& result);
+void write_tables(const std::filesystem::path& folder, const Row& summary, const RunResult& result);
 /// Writes the CSV files and config.yaml.
 void write_run(const std::filesystem::path& folder, const Config& config, const RunResult& result);
 /// Writes gc.log, and gc-1.log and so on for further CPU servers.

@@ -10,6 +10,7 @@
 #include "sim/hardware_figures.h"
 #include "sim/simgrid_scheduler.h"
 #include "sim/timeline.h"
+#include "sim/warm_up.h"
 #include "tiers/machine.h"
 #include "tiers/thread_context.h"
 #include "workloads/registry.h"
@@ -146,6 +147,11 @@ RunResult Simulation::run() {
   RunResult result;
   Timeline timeline(parts.machine, parts.environment.heaps);
   parts.scheduler.after_quantum = [&timeline](const Bill& bill, Seconds start) { timeline.add(bill, start); };
+  WarmUp warm_up;
+  parts.environment.start_measuring = [&] {
+    warm_up.end(parts.machine, parts.environment.heaps);
+    timeline.restart();
+  };
   record_failure(result, [&] {
     parts.machine.start();
     parts.scheduler.run([&] {
@@ -163,8 +169,10 @@ RunResult Simulation::run() {
   for (const auto& heap : parts.heaps) {
     record_failure(result, [&] { report_heap(*heap, parts.config.heap.boolean("verify"), result); });
   }
+  warm_up.remove_time_from(result);
   report_gc_time(parts.machine, result);
   report_hardware(parts.machine, result);
+  warm_up.remove_counts_from(result.figures);
   result.tables["timeline"] = timeline.finish();
   return result;
 }

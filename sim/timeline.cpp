@@ -12,6 +12,7 @@ namespace farheap {
 namespace {
 
 constexpr std::size_t kMostSteps = 2000;
+constexpr Seconds kFirstStep = 50e-6;
 
 Bytes used_in(const Machine& machine, const std::string& tier) {
   std::uint64_t pages = 0;
@@ -29,7 +30,7 @@ Timeline::Timeline(const Machine& machine, const std::vector<Heap*>& heaps)
   for (const Channel& channel : machine.channels) {
     name_of_channel_.push_back(std::find(names_.begin(), names_.end(), channel.name) - names_.begin());
   }
-  steps_.push_back({{}, std::vector<double>(2 * names_.size())});
+  restart();
 }
 
 std::vector<Bytes> Timeline::occupancy() const {
@@ -39,9 +40,17 @@ std::vector<Bytes> Timeline::occupancy() const {
   return bytes;
 }
 
+Seconds Timeline::elapsed() const { return machine_.now - origin_; }
+
+void Timeline::restart() {
+  origin_ = machine_.now;
+  step_ = kFirstStep;
+  steps_ = {{{}, std::vector<double>(2 * names_.size())}};
+}
+
 void Timeline::catch_up() {
   std::vector<Bytes> now;
-  while (machine_.now > step_ * static_cast<double>(steps_.size())) {
+  while (elapsed() > step_ * static_cast<double>(steps_.size())) {
     if (now.empty()) now = occupancy();
     steps_.back().occupancy = now;
     if (steps_.size() == kMostSteps) {
@@ -61,7 +70,8 @@ void Timeline::catch_up() {
 
 void Timeline::add(const Bill& bill, Seconds start) {
   catch_up();
-  const Seconds end = machine_.now;
+  start = std::max(0.0, start - origin_);
+  const Seconds end = elapsed();
   if (end <= start) return;
   for (auto index = static_cast<std::size_t>(start / step_); index < steps_.size(); ++index) {
     const Seconds from = step_ * static_cast<double>(index);
@@ -85,7 +95,7 @@ Table Timeline::finish() {
   }
   for (std::size_t index = 0; index < steps_.size(); ++index) {
     const Seconds from = step_ * static_cast<double>(index);
-    const Seconds to = std::min(machine_.now, step_ * static_cast<double>(index + 1));
+    const Seconds to = std::min(elapsed(), step_ * static_cast<double>(index + 1));
     if (to <= from) break;
     std::vector<Cell>& row = table.rows.emplace_back(1, to);
     row.insert(row.end(), steps_[index].occupancy.begin(), steps_[index].occupancy.end());

@@ -18,6 +18,8 @@ class Timeline {
 
   /// Spreads the traffic of a quantum that has just ended over the steps that it lasted.
   void add(const Bill& bill, Seconds start);
+  /// Forgets the steps so far, and counts time from now.
+  void restart();
   /// Ends at the machine's present time.
   Table finish();
 
@@ -27,6 +29,7 @@ class Timeline {
     std::vector<double> traffic;   // Read and written bytes, for each name.
   };
 
+  Seconds elapsed() const;
   /// Makes sure that the last step holds the present time.
   void catch_up();
   std::vector<Bytes> occupancy() const;
@@ -36,7 +39,8 @@ class Timeline {
   std::vector<std::string> names_;
   std::vector<std::size_t> name_of_channel_;
   std::vector<Step> steps_;
-  Seconds step_ = 50e-6;
+  Seconds step_ = 0;
+  Seconds origin_ = 0;
 };
 
 }  // namespace farheap

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -20,6 +21,8 @@ struct Environment {
   /// One for each CPU server.
   std::vector<Heap*> heaps;
   std::uint64_t seed;
+  /// Leaves all that has happened so far out of the results, and makes now their time 0. No mutator is running.
+  std::function<void()> start_measuring = [] {};
 
   /// For a workload that runs on one server. Throws Infeasible on a machine with more.
   Heap& only_heap() const;

@@ -12,7 +12,7 @@ Quantity quantity_of(const std::string& column, const KeyQuantities& keys) {
   if (const auto key = keys.find(column); key != keys.end()) return key->second;
   if (column.ends_with("_s")) return Quantity::kSeconds;
   if (column.ends_with("_bytes")) return Quantity::kBytes;
-  if (column.ends_with("_bandwidth")) return Quantity::kBandwidth;
+  if (column.ends_with("_bandwidth") || column.ends_with("_rate")) return Quantity::kBandwidth;
   if (column.ends_with("_percent")) return Quantity::kPercent;
   if (column.ends_with("_j")) return Quantity::kJoules;
   return column == "speedup" || column == "slowdown" ? Quantity::kRatio : Quantity::kPlain;
