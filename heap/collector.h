@@ -45,6 +45,8 @@ class Collector : public Hints {
 
   /// The stretches that hold objects and gaps, each walkable from its start while the world is stopped.
   virtual std::vector<Range> used_ranges() const = 0;
+  /// The gaps in them that are on free lists, and so do not count as used.
+  virtual Bytes listed_bytes() const { return 0; }
   /// What mutators could still allocate or have promoted.
   virtual Bytes free_bytes() const = 0;
   /// For the verifier, at no simulated cost: would a partial collection find this reference if it needed to?

@@ -217,7 +217,7 @@ Bytes Heap::used_bytes() const {
   if (used_before_pause_) return *used_before_pause_;
   Bytes bytes = 0;
   for (const Range used : collector_->used_ranges()) bytes += used.size();
-  return bytes;
+  return bytes - collector_->listed_bytes();
 }
 
 }  // namespace farheap

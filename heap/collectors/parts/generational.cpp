@@ -51,14 +51,14 @@ void GenerationalCollector::collect(Effort effort, const std::string& cause) {
 
 bool GenerationalCollector::young_collection_is_safe() {
   const double expected = std::min(promotion_forecast_.padded(), static_cast<double>(generations_.young_used_bytes()));
-  return generations_.to().used().empty() && expected <= static_cast<double>(generations_.old().free_bytes());
+  return generations_.to().used().empty() && expected <= static_cast<double>(old_free_bytes());
 }
 
 bool GenerationalCollector::collect_young(const std::string& cause) {
-  const Address old_top = generations_.old().top();
+  const Bytes free_before = old_free_bytes();
   bool failed = false;
   heap_.pause(PauseKind::kYoung, cause, [&] { failed = scavenge().promotion_failed; });
-  const Bytes promoted = generations_.old().top() - old_top;
+  const Bytes promoted = free_before - old_free_bytes();
   heap_.totals.promoted_bytes += promoted;
   promotion_forecast_.add(static_cast<double>(promoted));
   return !failed;

@@ -10,7 +10,7 @@ namespace farheap {
 /// `collector.tenuring_limit`.
 Parameter tenuring_limit_parameter();
 
-/// The policy that Serial and Parallel share: where to allocate, and when a full collection replaces a young one.
+/// The policy that Serial, Parallel and CMS share: where to allocate, and when a full collection replaces a young one.
 class GenerationalCollector : public Collector {
  public:
   static constexpr Bytes kSerialAlignment = 64 * kKiB;
@@ -25,7 +25,7 @@ class GenerationalCollector : public Collector {
   Bytes nursery_bytes() const override { return generations_.eden().capacity(); }
   void collect(Effort effort, const std::string& cause) override;
   std::vector<Range> used_ranges() const override { return generations_.used_ranges(); }
-  Bytes free_bytes() const override { return generations_.old().free_bytes() + generations_.eden().free_bytes(); }
+  Bytes free_bytes() const override { return old_free_bytes() + generations_.eden().free_bytes(); }
   bool remembers(Address slot, Address target) const override;
 
  protected:
@@ -35,13 +35,15 @@ class GenerationalCollector : public Collector {
   /// Whether an object that eden has no room for should go to the old space rather than start a collection.
   virtual bool prefers_old(Bytes bytes) const { return bytes > nursery_bytes(); }
 
+  Bytes old_free_bytes() const { return generations_.old().free_bytes() + listed_bytes(); }
+  bool young_collection_is_safe();
+
   Gang& gang() { return gang_; }
   Generations& generations() { return generations_; }
   PaddedAverage& promotion_forecast() { return promotion_forecast_; }
   unsigned tenuring_limit() const { return tenuring_limit_; }
 
  private:
-  bool young_collection_is_safe();
   /// False if promotion failed.
   bool collect_young(const std::string& cause);
   void collect_all(Effort effort, const std::string& cause);

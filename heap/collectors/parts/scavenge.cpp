@@ -18,13 +18,14 @@ class Scavenge {
  public:
   static constexpr bool kQueuesCopies = kParallel;
 
-  Scavenge(Gang& gang, Generations& generations, unsigned tenuring_threshold)
+  Scavenge(Gang& gang, Generations& generations, unsigned tenuring_threshold, Promoter* promoter = nullptr)
       : gang_(gang),
         generations_(generations),
         young_(generations.young()),
         to_(generations.to().range()),
         old_before_(generations.old().used()),
         tenuring_threshold_(tenuring_threshold),
+        promoter_(promoter),
         evacuation_(gang, *this, ArrayOrder::kFalling) {
     const auto buffer = [&](Space& space, Bytes size) {
       return CopyBuffer(space, kParallel ? std::min(size, space.capacity() / (2 * gang.size())) : 0);
@@ -62,7 +63,7 @@ class Scavenge {
         return copy;
       }
     }
-    return buffers.promotion.allocate(worker, bytes);
+    return promoter_ != nullptr ? promoter_->promote(worker, bytes) : buffers.promotion.allocate(worker, bytes);
   }
 
   void remember(Worker& worker, Address slot, Address target) const {
@@ -145,6 +146,7 @@ class Scavenge {
   Range to_;
   Range old_before_;
   unsigned tenuring_threshold_;
+  Promoter* promoter_;
   std::vector<Buffers> buffers_;
   AgeTable survivors_;
   Evacuation<Scavenge> evacuation_;
@@ -156,8 +158,9 @@ ScavengeResult scavenge_breadth_first(Gang& gang, Generations& generations, unsi
   return Scavenge<false>(gang, generations, tenuring_threshold).run();
 }
 
-ScavengeResult scavenge_in_parallel(Gang& gang, Generations& generations, unsigned tenuring_threshold) {
-  return Scavenge<true>(gang, generations, tenuring_threshold).run();
+ScavengeResult scavenge_in_parallel(Gang& gang, Generations& generations, unsigned tenuring_threshold,
+                                    Promoter* promoter) {
+  return Scavenge<true>(gang, generations, tenuring_threshold, promoter).run();
 }
 
 }  // namespace farheap
