@@ -4,7 +4,7 @@ namespace farheap {
 
 const std::vector<CollectorChoice>& collector_choices() {
   static const std::vector<CollectorChoice> choices{
-      epsilon_choice(), serial_choice(), parallel_choice(), g1_choice(), semeru_choice(),
+      epsilon_choice(), serial_choice(), parallel_choice(), cms_choice(), g1_choice(), semeru_choice(),
   };
   return choices;
 }

@@ -15,6 +15,7 @@ const std::vector<CollectorChoice>& collector_choices();
 CollectorChoice epsilon_choice();
 CollectorChoice serial_choice();
 CollectorChoice parallel_choice();
+CollectorChoice cms_choice();
 CollectorChoice g1_choice();
 CollectorChoice semeru_choice();
 

@@ -92,7 +92,11 @@ void UnifiedParser::read(const UnifiedLine& line) {
   recorder_.recognise();
   recorder_.log.has_collections = true;
   if (*id == 0 && recorder_.log.pauses.empty()) recorder_.log.starts_with_jvm = true;
-  if (message.size() > 3 && message[1] == ':' && message[2] == ' ') message.remove_prefix(3);  // ZGC's generation.
+  if (message.size() > 3 && message[1] == ':' && message[2] == ' ') {
+    // One of ZGC's generations. Its table counts what moved to the other as reclaimed, so it is of no use.
+    message.remove_prefix(3);
+    if (!message.starts_with("Pause ") && !message.starts_with("Concurrent ")) return;
+  }
   if (!message.empty()) read_collection(*id, message);
 }
 

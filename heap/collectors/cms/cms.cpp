@@ -1,0 +1,247 @@
+// HotSpot's CMS with ParNew, as in JDK 8, after Printezis and Detlefs (ISMM 2000): parallel young collections promote
+// into free lists, which a mostly concurrent mark and sweep refills. If it is too late, one thread compacts the whole
+// heap. docs/collectors.md lists the departures.
+
+#include "base/settings.h"
+#include "heap/collectors/cms/free_lists.h"
+#include "heap/collectors/cms/old_marking.h"
+#include "heap/collectors/g1/regional_collector.h"
+#include "heap/collectors/parts/generational.h"
+#include "heap/collectors/parts/sliding_compaction.h"
+#include "heap/collectors/registry.h"
+#include "heap/mutator.h"
+
+namespace farheap {
+namespace cms {
+namespace {
+
+// HotSpot's CMSBootstrapOccupancy and CMSIncrementalSafetyFactor.
+constexpr double kFirstCycleOccupancy = 0.5;
+constexpr double kSafetyMargin = 0.1;
+// CMSScheduleRemarkEdenSizeThreshold, CMSMaxAbortablePrecleanTime, CMSAbortablePrecleanMinWorkPerIteration and
+// CMSAbortablePrecleanWaitMillis.
+constexpr Bytes kEdenWorthWaitingFor = 2 * kMiB;
+constexpr Seconds kLongestPreclean = 5;
+constexpr std::uint64_t kFewCards = 100;
+constexpr Seconds kPrecleanWait = 0.1;
+
+/// The last sample weighs half, as with CMSExpAvgFactor.
+void follow(std::optional<double>& mean, double sample) { mean = (mean.value_or(sample) + sample) / 2; }
+
+int read_marker_count(Settings& settings, int workers) {
+  settings.fill("concurrent_threads", std::to_string((workers + 3) / 4));
+  return static_cast<int>(settings.integer("concurrent_threads"));
+}
+
+class Cms : public GenerationalCollector, private Promoter {
+ public:
+  Cms(Heap& heap, Settings& settings, Settings& heap_settings)
+      : GenerationalCollector(heap, settings, heap_settings, read_worker_count(heap, settings)),
+        heap_(heap),
+        scheduler_(heap.scheduler()),
+        markers_(heap, read_marker_count(settings, gang().size()), true),
+        compactor_(heap, 1),
+        lists_(generations().old()),
+        marking_(heap, generations()),
+        cycle_wanted_(scheduler_),
+        threshold_(settings.real("marking_threshold")),
+        adaptive_(settings.boolean("adaptive_marking")),
+        scale_(settings.scale()) {}
+
+  void start() override {
+    GenerationalCollector::start();
+    markers_.start();
+    compactor_.start();
+    heap_.spawn(heap_.server().host(), [this] {
+      for (;; in_cycle_ = false) {
+        cycle_wanted_.wait_until([this] { return in_cycle_; });
+        run_cycle();
+      }
+    });
+  }
+
+  Range allocate_buffer(Mutator& mutator, Bytes least, Bytes wanted) override {
+    const Range buffer = GenerationalCollector::allocate_buffer(mutator, least, wanted);
+    if (!buffer.empty()) eden_boundaries_.push_back(buffer.begin);
+    const Bytes used = generations().eden().used().size();
+    if (used < nursery_bytes() / 10) eden_was_empty_ = true;
+    if (eden_was_empty_ && used > nursery_bytes() / 2) remark_due_ = true;
+    return buffer;
+  }
+
+  Address allocate_object(Mutator& mutator, Bytes bytes, Site site, bool after_collection) override {
+    if (const Address object = GenerationalCollector::allocate_object(mutator, bytes, site, after_collection)) {
+      return object;
+    }
+    // The sweeper must not meet an object that is still being made.
+    const bool may_use_lists = !sweeping_ && (after_collection || prefers_old(bytes));
+    return may_use_lists ? lists_.allocate(mutator.memory, bytes) : 0;
+  }
+
+  void collect(Effort effort, const std::string& cause) override {
+    const bool too_late = effort == Effort::kUsual && marking_.is_under_way() && !young_collection_is_safe();
+    failures_ += too_late ? 1 : 0;
+    GenerationalCollector::collect(effort, too_late ? "Concurrent Mode Failure" : cause);
+    eden_boundaries_.clear();
+    if (in_cycle_ || !should_start_cycle()) return;
+    in_cycle_ = true;
+    cycle_wanted_.wake_all();
+  }
+
+  Bytes listed_bytes() const override { return lists_.bytes(); }
+
+  void report(RunResult& result) const override {
+    g1::add_count(result, "concurrent_cycles", cycles_);
+    g1::add_count(result, "concurrent_mode_failures", failures_);
+  }
+
+ private:
+  ScavengeResult scavenge() override {
+    const Seconds period = scheduler_.now() - std::exchange(last_scavenge_, scheduler_.now());
+    const Bytes free_before = old_free_bytes();
+    marking_.save_dirty_cards(gang());
+    const ScavengeResult result = scavenge_in_parallel(gang(), generations(), tenuring_threshold_, this);
+    tenuring_threshold_ = result.survivors.threshold(generations().to().capacity(), tenuring_limit());
+    follow(scavenge_period_, period);
+    follow(promoted_, static_cast<double>(free_before - old_free_bytes()));
+    return result;
+  }
+
+  Address promote(Worker& worker, Bytes bytes) override {
+    const Address copy = lists_.allocate(worker, bytes);
+    if (copy != 0) marking_.note_promoted(worker, {copy, copy + bytes});
+    return copy;
+  }
+
+  void compact(Effort /*effort*/) override {
+    marking_.abandon();
+    sweeping_ = false;
+    lists_.clear();
+    compactor_.forget_core_caches();
+    compact_by_sliding(compactor_, generations().spaces(), 0);
+  }
+
+  /// Whether the old space would otherwise be full before a cycle could end.
+  bool should_start_cycle() {
+    const auto free = static_cast<double>(old_free_bytes());
+    const double occupancy = 1 - free / static_cast<double>(generations().old().capacity());
+    if (occupancy > threshold_ || !young_collection_is_safe()) return true;
+    if (!adaptive_) return false;
+    if (!cycle_duration_ || !scavenge_period_) return occupancy >= kFirstCycleOccupancy;
+    const double next_promotion =
+        std::min(promotion_forecast().padded(), static_cast<double>(generations().young().size()));
+    const double spare = (free - next_promotion) * (1 - kSafetyMargin);
+    return spare * *scavenge_period_ <= promoted_.value_or(0) * (*cycle_duration_ + *scavenge_period_);
+  }
+
+  std::vector<Range> young_pieces() {
+    std::vector<Range> pieces = {generations().from().used(), generations().to().used()};
+    Range rest = generations().eden().used();
+    for (const Address boundary : eden_boundaries_) pieces.push_back({std::exchange(rest.begin, boundary), boundary});
+    pieces.push_back(rest);
+    return pieces;
+  }
+
+  void pause(const std::string& name, const std::function<void()>& work) {
+    gang().forget_core_caches();
+    heap_.pause(PauseKind::kOther, name, work);
+  }
+
+  /// On an actor of its own. A full collection may call the cycle off at any step.
+  void run_cycle() {
+    const Seconds start = scheduler_.now();
+    heap_.with_world_stopped(
+        [this] { pause("Initial Mark", [this] { marking_.mark_roots(gang(), young_pieces()); }); });
+    marking_.mark_concurrently(markers_);
+    preclean();
+    if (marking_.is_under_way()) heap_.with_world_stopped([this] { remark(); });
+    if (sweeping_) markers_.run_alone("sweep", [this](Worker& worker) { sweep(worker); });
+    const bool finished = std::exchange(sweeping_, false);
+    marking_.reset(markers_);
+    if (!finished) return;
+    follow(cycle_duration_, scheduler_.now() - start);
+    ++cycles_;
+  }
+
+  /// Goes on until eden has been emptied and is half full again, so that the remark falls between two young pauses.
+  void preclean() {
+    eden_was_empty_ = generations().eden().used().size() < nursery_bytes() / 10;
+    remark_due_ = false;
+    if (marking_.is_under_way()) marking_.preclean(markers_);
+    if (generations().eden().used().size() <= kEdenWorthWaitingFor / scale_) return;
+    const Seconds deadline = scheduler_.now() + kLongestPreclean / static_cast<double>(scale_);
+    while (marking_.is_under_way() && !remark_due_ && scheduler_.now() < deadline) {
+      if (marking_.preclean(markers_) < kFewCards) scheduler_.sleep(kPrecleanWait / static_cast<double>(scale_));
+    }
+  }
+
+  void remark() {
+    if (!marking_.is_under_way()) return;
+    pause("Remark", [this] { marking_.remark(gang(), markers_, young_pieces()); });
+    sweeping_ = true;
+    sweep_end_ = generations().old().top();
+  }
+
+  /// Joins each run of dead objects and free chunks into one chunk. Young collections may promote meanwhile.
+  void sweep(Worker& worker) {
+    Address run = generations().old().range().begin;
+    for (Address at = run; sweeping_ && at < sweep_end_; worker.pace()) {
+      const MarkWord mark = worker.mark_of(at);
+      const Range block{at, at + (mark.is_gap() ? mark.gap_bytes() : worker.shape_of(at).bytes)};
+      at = block.end;
+      if (mark.is_gap()) {
+        lists_.remove(worker, block);
+      } else if (marking_.is_marked(worker, block.begin)) {
+        lists_.add(worker, {std::exchange(run, at), block.begin});
+      }
+    }
+    if (sweeping_) lists_.add(worker, {run, sweep_end_});
+  }
+
+  Heap& heap_;
+  Scheduler& scheduler_;
+  Gang markers_;
+  Gang compactor_;
+  FreeLists lists_;
+  OldMarking marking_;
+  WaitQueue cycle_wanted_;
+  double threshold_;
+  bool adaptive_;
+  std::uint64_t scale_;
+  unsigned tenuring_threshold_ = tenuring_limit();
+  /// Where the mutators' buffers start, so that workers can share a walk over eden.
+  std::vector<Address> eden_boundaries_;
+
+  bool in_cycle_ = false;
+  bool eden_was_empty_ = false;
+  bool remark_due_ = false;
+  bool sweeping_ = false;
+  Address sweep_end_ = 0;
+
+  Seconds last_scavenge_ = 0;
+  std::optional<double> scavenge_period_;
+  std::optional<double> promoted_;
+  std::optional<double> cycle_duration_;
+  std::uint64_t cycles_ = 0;
+  std::uint64_t failures_ = 0;
+};
+
+}  // namespace
+}  // namespace cms
+
+CollectorChoice cms_choice() {
+  return {"cms",
+          "HotSpot's CMS: parallel young collections, and a concurrent mark and sweep over free lists",
+          {worker_count_parameter(),
+           {"concurrent_threads", Kind::kInteger, kAuto, "1", "1024",
+            "Threads that mark beside the program; auto is a quarter of threads"},
+           tenuring_limit_parameter(),
+           {"marking_threshold", Kind::kShare, "92%", "0%", "100%",
+            "The old generation's occupancy that starts a cycle, like -XX:CMSInitiatingOccupancyFraction"},
+           {"adaptive_marking", Kind::kBoolean, "true", "", "",
+            "Also start a cycle when the earlier ones' timing says it is due; false is "
+            "-XX:+UseCMSInitiatingOccupancyOnly"}},
+          make_collector<cms::Cms>};
+}
+
+}  // namespace farheap
