@@ -30,6 +30,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(SimGrid REQUIRED IMPORTED_TARGET simgrid>=3.32)
+pkg_check_modules(PMDK REQUIRED IMPORTED_TARGET libpmem2)
 pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash)
 
 # One library for each source folder.
@@ -42,8 +43,8 @@ function(farheap_library folder)
 endfunction()
 
 farheap_library(base PUBLIC fmt::fmt PRIVATE ZLIB::ZLIB)
-farheap_library(tiers PUBLIC farheap_base)
-farheap_library(heap PUBLIC farheap_tiers)
+farheap_library(tiers PUBLIC farheap_base PRIVATE PkgConfig::PMDK)
+farheap_library(heap PUBLIC farheap_tiers PRIVATE PkgConfig::xxHash)
 farheap_library(workloads PUBLIC farheap_heap)
 farheap_library(report PUBLIC farheap_base)
 farheap_library(sim

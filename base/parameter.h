@@ -18,8 +18,10 @@ enum class Kind {
   kBytesOrShare,
   kChoice,
   kText,
-  kPath,  ///< An input file, relative to the file that names it.
-  kTree,  ///< Any YAML, which its owner checks.
+  kPath,        ///< An input file, relative to the file that names it.
+  kOutputPath,  ///< Likewise, but it need not exist yet.
+  kMoments,     ///< A time, a share of a run's time, or a list of them.
+  kTree,        ///< Any YAML, which its owner checks.
 };
 
 /// The default of a parameter that its owner works out from other settings, with `Settings::fill`.

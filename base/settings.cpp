@@ -58,6 +58,18 @@ std::string checked(const Parameter& parameter, const std::string& text) {
 
 }  // namespace
 
+std::vector<Moment> parse_moments(const std::string& text) {
+  std::vector<Moment> moments;
+  if (same_name(text, "none")) return moments;
+  for (std::size_t begin = 0, end = 0; end != std::string::npos; begin = end + 1) {
+    end = text.find(',', begin);
+    const std::string_view item = trimmed(std::string_view(text).substr(begin, end - begin));
+    moments.push_back({is_share(item) ? parse_share(item) : parse_seconds(item), is_share(item)});
+    if (moments.back().value < 0) throw InputError(fmt::format("'{}' is before the start", item));
+  }
+  return moments;
+}
+
 Cell parse_value(Kind kind, const std::string& text) {
   switch (kind) {
     case Kind::kInteger:
@@ -78,6 +90,11 @@ Cell parse_value(Kind kind, const std::string& text) {
       return parse_share(text);
     case Kind::kBytesOrShare:
       return is_share(text) ? Cell(parse_share(text)) : Cell(parse_bytes(text));
+    case Kind::kMoments: {
+      const std::vector<Moment> moments = parse_moments(text);
+      if (moments.empty()) return {};
+      return moments.size() == 1 ? Cell(moments.front().value) : Cell(text);
+    }
     default:
       return text;
   }

@@ -17,6 +17,14 @@ namespace farheap {
 /// `text` as a value of this kind, without its unit. Throws an InputError that names the text and the cause.
 Cell parse_value(Kind kind, const std::string& text);
 
+/// One item of a `kMoments` value.
+struct Moment {
+  double value;
+  bool is_share;
+};
+/// Commas separate the items; `none` has none.
+std::vector<Moment> parse_moments(const std::string& text);
+
 /// The checked values of one section of a config, such as `heap` or `machine.tiers.nvm`.
 /// Asking for a key that the section does not declare is a bug, and throws std::logic_error.
 class Settings {

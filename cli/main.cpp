@@ -12,6 +12,7 @@
 #include "sim/commands.h"
 #include "sim/config/reference.h"
 #include "sim/results/reporting.h"
+#include "sim/stores.h"
 #include "sim/version.h"
 
 namespace farheap {
@@ -100,6 +101,7 @@ int run(Arguments& arguments) {
   Request request;
   add_set_option(arguments, request);
   add_output_options(arguments, request);
+  arguments.add()("resume", po::bool_switch(&request.resume), "continue from the snapshot in persistence.store");
   request.file = arguments.parse("the config file");
   return run_command(request);
 }
@@ -153,6 +155,12 @@ int gclog(Arguments& arguments) {
   return gclog_command(request);
 }
 
+int snapshot(Arguments& arguments) {
+  const std::vector<std::string> operands = arguments.parse_several("info or verify");
+  if (operands.size() != 2) throw InputError("snapshot takes 'info' or 'verify', and then one store");
+  return snapshot_command(operands[0], operands[1]);
+}
+
 struct Subcommand {
   std::string name;
   std::string operand;
@@ -167,6 +175,7 @@ std::vector<Subcommand> subcommands() {
       {"check", "FILE", "Check a config or experiment, and print it with every default filled in.", check},
       {"report", "DIR...", "Draw the plots and report.html again; several folders are compared.", report},
       {"gclog", "LOG...", "Profile a HotSpot GC log, or a rotated set of them, and fit a config to it.", gclog},
+      {"snapshot", "info|verify STORE", "Describe a snapshot store, or check that it is whole.", snapshot},
       {"list", "WHAT", fmt::format("List {}.", fmt::join(list_topics(), ", ")), list},
   };
 }

@@ -52,6 +52,8 @@ class Root {
 
   Ref get(const Mutator& mutator) const { return mutator.ref_to((*roots_)[index_]); }
   void set(const Mutator& mutator, Ref object) { (*roots_)[index_] = mutator.address_of(object); }
+  /// For code that runs in a pause.
+  Address address() const { return (*roots_)[index_]; }
   void clear() { (*roots_)[index_] = 0; }
 
  private:

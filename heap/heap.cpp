@@ -76,7 +76,14 @@ Heap::~Heap() = default;
 
 void Heap::start() { collector_->start(); }
 
-void Heap::kill_threads() { scheduler_.kill(std::exchange(actors_, {})); }
+void Heap::kill_threads() {
+  scheduler_.kill(std::exchange(actors_, {}));
+  if (!open_pause_) return;
+  open_pause_->duration = scheduler_.now() - open_pause_->start;
+  open_pause_->used_after = open_pause_->used_before;
+  totals.pauses.push_back(*open_pause_);
+  open_pause_.reset();
+}
 
 ActorId Heap::spawn(int host, std::function<void()> body) {
   return actors_.emplace_back(scheduler_.spawn(host, std::move(body)));
@@ -120,6 +127,7 @@ void Heap::pause(PauseKind kind, const std::string& cause, const std::function<v
     if (mutator != nullptr) mutator->retire_buffer();
   }
   PauseRecord record{scheduler_.now(), 0, kind, cause, used_bytes(), 0, range().size(), server_.host()};
+  open_pause_ = record;
   used_before_pause_ = record.used_before;
   for (PauseListener* listener : listeners_) listener->before_pause();
   scheduler_.sleep(machine().cycles[static_cast<std::size_t>(Op::kPause)] / server_.socket(0).cpu.frequency);
@@ -129,6 +137,7 @@ void Heap::pause(PauseKind kind, const std::string& cause, const std::function<v
   record.duration = scheduler_.now() - record.start;
   record.used_after = used_bytes();
   totals.pauses.push_back(record);
+  open_pause_.reset();
   for (PauseListener* listener : listeners_) listener->after_pause(record);
 }
 
@@ -197,10 +206,11 @@ void Heap::add_space(ExtraSpace& space) {
   add_roots(space);
 }
 
+Bytes Heap::alignment() const { return alignment_for(range().size()); }
+
 Range Heap::reserve_extra_space(Bytes bytes) {
-  // No hole below the heap is aligned as it is, so this lands above it.
-  const Range space =
-      other_memory_.emplace_back(std::make_unique<Reservation>(server_, bytes, alignment_for(range().size())))->range();
+  const Range space = other_memory_.emplace_back(std::make_unique<Reservation>(server_, bytes, alignment()))->range();
+  extra_spaces_end_ = std::max(extra_spaces_end_, space.end);
   if (layout_.compressed_refs && (space.begin < range().begin || space.end - range().begin > kCompressedReach)) {
     throw settings_.infeasible("compressed_refs", "the heap and its extra spaces span more than 32GiB");
   }

@@ -42,6 +42,7 @@ class Heap {
   /// On an actor, once the machine has started.
   void start();
   /// Blocks until every thread that the heap spawned is gone. After that it may be destroyed while the run goes on.
+  /// A pause that was under way is recorded as far as it got.
   void kill_threads();
 
   /// Runs `body` as a thread of the simulated program, on the calling actor.
@@ -71,6 +72,10 @@ class Heap {
   Range reserve_table(Bytes bytes);
 
   Range range() const { return memory_.range(); }
+  /// From the heap's first address to the last of its extra spaces.
+  Range object_span() const { return {range().begin, std::max(range().end, extra_spaces_end_)}; }
+  /// No free range below the heap is aligned to this.
+  Bytes alignment() const;
   /// During a pause, what was in use at its start.
   Bytes used_bytes() const;
   Bytes metadata_bytes() const { return metadata_bytes_; }
@@ -113,6 +118,7 @@ class Heap {
   std::vector<Range> tables_;
   Bytes metadata_bytes_ = 0;
   std::optional<Bytes> used_before_pause_;
+  Address extra_spaces_end_ = 0;
   Layout layout_;
   Classes classes_;
   Barriers barriers_;
@@ -123,6 +129,7 @@ class Heap {
   std::vector<PauseListener*> listeners_;
   std::vector<Mutator*> mutators_;  // By index; null where a thread has ended.
   std::vector<ActorId> actors_;
+  std::optional<PauseRecord> open_pause_;
   std::optional<OverheadLimit> overhead_limit_;
   std::uint64_t stress_interval_;
   std::uint64_t stressed_allocations_ = 0;

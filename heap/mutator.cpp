@@ -164,7 +164,7 @@ std::uint32_t Mutator::identity_hash(Ref object) {
   if (mark.hash() == 0) {
     count(Op::kHash);
     mark = mark.with_hash(static_cast<std::uint32_t>(1 + heap_.hashes_.below(MarkWord::kMaxHash)));
-    memory.store(address_of(object), mark);
+    store(object, 0, mark);
   }
   return mark.hash();
 }

@@ -77,7 +77,7 @@ const std::vector<std::string>& standard_columns() {
       "request_max_s",
       "cached_bytes", "cached_disk_bytes", "evicted_blocks", "shuffle_bytes", "shuffle_records", "shuffle_s",
       "spilled_bytes", "stages", "tasks",
-      "snapshot_count", "snapshot_bytes", "crash_count", "recovery_s"};
+      "snapshot_count", "snapshot_bytes", "snapshot_pause_s", "durable_delay_s", "persist_steps", "crash_count", "recovery_s"};
   // clang-format on
   return columns;
 }

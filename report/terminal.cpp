@@ -59,7 +59,8 @@ std::string run_overview(const Row& row) {
   for (const std::string& column : summary_table({row}).columns) {
     const Cell cell = cell_at(row, column);
     const bool is_traffic = is_tier_column(column) || column == "network_bytes" || column == "page_faults";
-    if (is_traffic ? number_in(cell) > 0 : in_run_overview(column) && cell != Cell()) {
+    const bool is_of_crashes = column.starts_with("snapshot_") || column == "crash_count" || column == "recovery_s";
+    if (is_traffic || is_of_crashes ? number_in(cell) > 0 : in_run_overview(column) && cell != Cell()) {
       lines.push_back({column, readable_cell(column, cell)});
     }
   }
@@ -69,7 +70,7 @@ std::string run_overview(const Row& row) {
 std::string sweep_overview(const std::vector<Row>& rows, std::vector<std::string> leading) {
   std::vector<std::string> columns = std::move(leading);
   columns.insert(columns.end(), {"status", "time_s", "slowdown", "pause_total_s", "pause_max_s", "page_faults",
-                                 "probe_latency_s", "probe_bandwidth", "request_p99_s"});
+                                 "recovery_s", "probe_latency_s", "probe_bandwidth", "request_p99_s"});
   std::erase_if(columns, [&](const std::string& column) {
     return std::ranges::all_of(rows, [&](const Row& row) {
       const Cell cell = cell_at(row, column);

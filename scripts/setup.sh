@@ -4,7 +4,7 @@
 # shellcheck disable=SC2034
 build_packages=(
   g++ cmake ninja-build pkg-config
-  libsimgrid-dev libyaml-cpp-dev libboost-program-options-dev libboost-context-dev
+  libsimgrid-dev libpmem2-dev libyaml-cpp-dev libboost-program-options-dev libboost-context-dev
   libfmt-dev nlohmann-json3-dev libxxhash-dev zlib1g-dev libgtest-dev libgmock-dev gnuplot-nox
 )
 

@@ -71,6 +71,7 @@ int run_command(const Request& request) {
   check_fits_host(simulation, host_memory());
   hash_inputs(experiment, manifest);
   const fs::path path = checked_folder(request, run_name(config_values(simulation.config()), manifest.inputs));
+  simulation.open_store(request.resume);
 
   const RunResult result = simulation.run();
   tell(result.notes, manifest);

@@ -17,6 +17,7 @@ struct Request {
   std::string out;                ///< If empty, a folder under out/ that is named after the config.
   unsigned jobs = 0;              ///< If 0, one for each core.
   bool no_report = false;
+  bool resume = false;
 };
 
 int run_command(const Request& request);

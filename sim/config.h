@@ -17,7 +17,9 @@ struct Config {
   Settings heap;
   Settings collector;
   Settings placement;
+  Settings persistence;
   Settings workload;
+  Settings faults;
   Settings run;
 };
 

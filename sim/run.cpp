@@ -39,7 +39,6 @@ std::string run_name(const std::vector<ConfigValue>& values, Hashes& inputs) {
 Row summary_row(const Config& config, const RunResult& result) {
   Row row = summarize(result, config.machine.cpu.integer("servers"));
   row["machine"] = config.machine_name;
-  row["persistence"] = "none";
   row["scale"] = config.run.cell("scale");
   row["seed"] = config.run.cell("seed");
   Config readable = config;

@@ -183,6 +183,14 @@ void SimGridScheduler::kill(const std::vector<ActorId>& victims) {
   resume(killer);
 }
 
+void SimGridScheduler::kill_others() {
+  std::vector<ActorId> victims;
+  for (auto id = static_cast<ActorId>(actors_.size()); id-- > 0;) {
+    if (id != current_ && !actors_[id]->ended) victims.push_back(id);
+  }
+  kill(victims);
+}
+
 void SimGridScheduler::take_core(Actor& actor, const Processor& processor) {
   actor.cores = &cores_[&processor];
   if (actor.cores->busy < processor.cpu.cores) {

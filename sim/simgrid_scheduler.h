@@ -37,6 +37,9 @@ class SimGridScheduler : public Scheduler {
   void join(ActorId actor) override;
   void kill(const std::vector<ActorId>& actors) override;
 
+  /// Kills every actor but the caller. The newest goes first, since its stack may refer to an older one's.
+  void kill_others();
+
   /// Called after every quantum, with its bill and its start. It does not block.
   std::function<void(const Bill&, Seconds)> after_quantum = [](const Bill&, Seconds) {};
 

@@ -5,46 +5,21 @@
 #include <algorithm>
 
 #include "heap/heap.h"
-#include "heap/verifier.h"
 #include "sim/config/schema.h"
+#include "sim/faults.h"
 #include "sim/hardware_figures.h"
+#include "sim/life.h"
 #include "sim/simgrid_scheduler.h"
+#include "sim/stores.h"
+#include "sim/sweep/process_pool.h"
 #include "sim/timeline.h"
 #include "sim/warm_up.h"
 #include "tiers/machine.h"
+#include "tiers/store_file.h"
 #include "tiers/thread_context.h"
-#include "workloads/registry.h"
 
 namespace farheap {
 namespace {
-
-void add(Cell& sum, std::uint64_t value) {
-  const auto* earlier = std::get_if<std::uint64_t>(&sum);
-  sum = value + (earlier != nullptr ? *earlier : 0);
-}
-
-/// Several servers' records, in the order of their starts.
-template <typename Record>
-void merge_into(std::vector<Record>& all, const std::vector<Record>& more) {
-  all.insert(all.end(), more.begin(), more.end());
-  std::stable_sort(all.begin(), all.end(), [](const Record& a, const Record& b) { return a.start < b.start; });
-}
-
-void report_heap(Heap& heap, bool verifies, RunResult& result) {
-  add(result.figures["heap_bytes"], heap.range().size());
-  add(result.figures["metadata_bytes"], heap.metadata_bytes());
-  add(result.figures["allocated_objects"], heap.totals.allocated_objects);
-  add(result.figures["allocated_bytes"], heap.totals.allocated_bytes);
-  add(result.figures["promoted_bytes"], heap.totals.promoted_bytes);
-  merge_into(result.pauses, heap.totals.pauses);
-  merge_into(result.phases, heap.totals.phases);
-  heap.collector().report(result);
-  if (result.status != Status::kOk) return;
-  const Census live = verifies ? verify(heap) : take_census(heap);
-  add(result.figures["live_objects"], live.objects);
-  add(result.figures["live_bytes"], live.bytes);
-  add(result.figures["heap_used_end_bytes"], heap.used_bytes());
-}
 
 void report_gc_time(const Machine& machine, RunResult& result) {
   Seconds local = 0;
@@ -91,6 +66,38 @@ void record_failure(RunResult& result, Step step) {
   }
 }
 
+void report_persistence(const PersistenceTotals& totals, std::uint64_t steps, RunResult& result) {
+  result.figures.insert({{"snapshot_count", totals.snapshots},
+                         {"snapshot_bytes", totals.written_bytes},
+                         {"snapshot_pause_s", totals.pause_time},
+                         {"persist_steps", steps}});
+  if (totals.snapshots > 0) {
+    result.figures["durable_delay_s"] = totals.delay / static_cast<double>(totals.snapshots);
+  } else if (result.status == Status::kOk) {
+    result.notes.emplace_back("no snapshot was taken: the run had fewer iterations than workload.checkpoint_every");
+  }
+}
+
+/// Simulates the config without its faults and its store. That takes a process of its own, which first calls
+/// `in_child`.
+Seconds uncrashed_time(Config config, const std::function<void()>& in_child) {
+  config.faults = Settings(config.faults.path(), fault_parameters());
+  if (config.persistence.declares("store")) config.persistence.set("store", kUnset);
+  constexpr std::string_view kOutOfMemory = "out of memory: ";
+  const auto simulate = [&] {
+    in_child();
+    const RunResult result = Simulation(config).run();
+    if (result.status == Status::kOk) return fmt::format("{}", std::get<double>(result.figures.at("time_s")));
+    throw RunError(std::string(result.status == Status::kOutOfMemory ? kOutOfMemory : "") + result.failure);
+  };
+  JobEnd end{};
+  run_jobs(
+      {{0, simulate}}, {}, [&](std::size_t /*job*/, const JobEnd& ended) { end = ended; }, [] {});
+  if (end.how == JobEnd::How::kReturned) return parse_real(end.text);
+  if (end.text.starts_with(kOutOfMemory)) throw OutOfMemory(end.text.substr(kOutOfMemory.size()));
+  throw RunError("the run without crashes, which faults.crash_at is a share of, failed: " + end.text);
+}
+
 }  // namespace
 
 const Parameters& run_parameters() {
@@ -109,26 +116,55 @@ struct Simulation::Parts {
       : config(with_scale(std::move(checked))),
         machine(config.machine, config.placement),
         scheduler(machine, config.run.integer("quantum")),
-        environment{machine, scheduler, {}, config.run.integer("seed")} {
-    // Half of the address space is kept for side tables and off-heap memory.
-    if (config.heap.bytes("size") * machine.server_count() > AddressSpace::kLimit / 2) {
-      throw config.heap.infeasible("size",
-                                   "all heaps together may take at most " + exact_bytes(AddressSpace::kLimit / 2));
-    }
-    for (int server = 0; server < machine.server_count(); ++server) {
-      heaps.push_back(std::make_unique<Heap>(machine.server(server), scheduler, config.heap, config.collector));
-      environment.heaps.push_back(heaps.back().get());
-    }
-    workload = chosen(workload_choices(), config.workload.name).make(environment, config.workload);
+        faults(scheduler, config.faults, config.run.integer("seed")) {
+    begin_life();
     machine.settle_capacities();
+  }
+
+  void begin_life() {
+    life = std::make_unique<Life>(machine, scheduler, config, faults, [this] {
+      // After a crash, warming up again is part of the recovery.
+      if (!faults.clock_runs()) {
+        end_warm_up();
+        faults.start_clock();
+      }
+      faults.note_progress(0);
+    });
+    heaps = life->heaps();
+  }
+
+  /// On the first actor.
+  void live_to_the_end(RunResult& result) {
+    std::uint64_t acknowledged = 0;
+    const auto program = [&] {
+      for (int server = 0; server < machine.server_count(); ++server)
+        start_kernel_thread(machine.server(server), scheduler);
+      const std::uint64_t checksum = life->run(store.get(), acknowledged);
+      faults.note_end();
+      result.figures["checksum"] = fmt::format("{:#018x}", checksum);
+      result.figures["time_s"] = scheduler.now();
+      // No pause may be under way when the heaps are counted.
+      for (Heap* heap : heaps) heap->safepoint().stop_world();
+    };
+    if (!life->warms_up()) faults.start_clock();
+    while (!faults.survives(program)) {
+      life->lose_power();
+      life->add_totals(result, persisted);
+      if (store) acknowledged = std::max(acknowledged, life->persistence()->area().generation());
+      life.reset();
+      begin_life();
+    }
   }
 
   Config config;
   Machine machine;
   SimGridScheduler scheduler;
-  std::vector<std::unique_ptr<Heap>> heaps;
-  Environment environment;
-  std::unique_ptr<Workload> workload;
+  Faults faults;
+  std::unique_ptr<StoreFile> store;
+  PersistenceTotals persisted;
+  std::unique_ptr<Life> life;
+  std::vector<Heap*> heaps;
+  std::function<void()> end_warm_up;
 };
 
 Simulation::Simulation(Config config) : parts_(std::make_unique<Parts>(std::move(config))) {}
@@ -139,36 +175,40 @@ const Config& Simulation::config() const { return parts_->config; }
 
 Bytes Simulation::host_bytes() const {
   constexpr Bytes kProgramBytes = 32 * kMiB;
-  return kProgramBytes + parts_->machine.host_bytes();
+  const Bytes snapshots = parts_->life->persistence() != nullptr ? parts_->config.heap.bytes("size") : 0;
+  return kProgramBytes + parts_->machine.host_bytes() + snapshots;
+}
+
+void Simulation::open_store(bool resume) {
+  const Persistence* scheme = parts_->life->persistence();
+  if (scheme != nullptr) parts_->store = open_snapshot_store(parts_->config, *scheme, resume);
+  if (scheme == nullptr && resume) throw InputError("--resume needs a persistence scheme and its persistence.store");
 }
 
 RunResult Simulation::run() {
   Parts& parts = *parts_;
+  if (!parts.store) open_store(false);
   RunResult result;
-  Timeline timeline(parts.machine, parts.environment.heaps);
+  Timeline timeline(parts.machine, parts.heaps);
   parts.scheduler.after_quantum = [&timeline](const Bill& bill, Seconds start) { timeline.add(bill, start); };
   WarmUp warm_up;
-  parts.environment.start_measuring = [&] {
-    warm_up.end(parts.machine, parts.environment.heaps);
+  parts.end_warm_up = [&] {
+    warm_up.end(parts.machine, parts.heaps);
     timeline.restart();
   };
   record_failure(result, [&] {
+    // A child that outlived this process would keep the store locked.
+    parts.faults.schedule(parts.faults.has_shares() ? uncrashed_time(parts.config, [&] { parts.store.reset(); }) : 0);
     parts.machine.start();
-    parts.scheduler.run([&] {
-      for (int server = 0; server < parts.machine.server_count(); ++server) {
-        start_kernel_thread(parts.machine.server(server), parts.scheduler);
-      }
-      for (const auto& heap : parts.heaps) heap->start();
-      result.figures["checksum"] = fmt::format("{:#018x}", parts.workload->run());
-      result.figures["time_s"] = parts.scheduler.now();
-      // No pause may be under way when the heaps are counted.
-      for (const auto& heap : parts.heaps) heap->safepoint().stop_world();
-    });
-    parts.workload->report(result);
+    parts.scheduler.run([&] { parts.live_to_the_end(result); });
+    if (parts.store && !parts.store->is_temporary()) {
+      store_format::seal(*parts.store, parts.life->persistence()->area().used_bytes());
+    }
   });
-  for (const auto& heap : parts.heaps) {
-    record_failure(result, [&] { report_heap(*heap, parts.config.heap.boolean("verify"), result); });
-  }
+  parts.life->add_totals(result, parts.persisted);
+  record_failure(result, [&] { parts.life->report_end(result, parts.config.heap.boolean("verify")); });
+  if (parts.store) report_persistence(parts.persisted, parts.faults.steps(), result);
+  parts.faults.report(result);
   warm_up.remove_time_from(result);
   report_gc_time(parts.machine, result);
   report_hardware(parts.machine, result);

@@ -20,6 +20,10 @@ class Simulation {
   /// The host memory that `run` may come to need.
   Bytes host_bytes() const;
 
+  /// Locks and checks the snapshot store, or throws an InputError. With `resume`, the run continues from what it holds.
+  /// If nobody has called this, `run` does, without `resume`.
+  void open_store(bool resume);
+
   /// SimGrid allows one engine in a process, so a process calls this once; `sweep` forks for each point.
   /// A failure of the simulated program is a status in the result, not an exception.
   RunResult run();

@@ -22,6 +22,7 @@ struct NodeCounts {
   std::uint64_t write_backs = 0;      ///< Dirty lines that a cache evicted.
   std::uint64_t direct_writes = 0;    ///< Lines sent by a flush or a non-temporal store.
   std::uint64_t units_written = 0;    ///< Transfer units behind those direct writes.
+  std::uint64_t fences = 0;           ///< Waits until the device has accepted such writes.
   std::uint64_t pages_read = 0;       ///< Whole pages that the OS or a network card moved.
   std::uint64_t pages_written = 0;
 };

@@ -43,6 +43,9 @@ class Pager {
   /// Neither side's copy is worth keeping.
   void discard(PageNumber page);
 
+  /// The page is local and no part of the cache: it never faults, and is never evicted.
+  void exempt(PageNumber page) { pages_[page].flags = kMapped | kUsed | kDirty; }
+
   /// What a memory server reads, good to the end of the page. Needs `Machine::keeps_far_view`.
   const std::byte* far_bytes(Address address) const {
     return (pages_[page_of(address)].flags & kHasFarCopy) != 0 ? view_->at(address) : FarView::blank(address);

@@ -68,7 +68,7 @@ class Pricer {
     traffic.read =
         (dependent + independent + streamed + counts.unawaited_reads) * kLineBytes + counts.pages_read * kPageBytes;
     traffic.written = (counts.write_backs + counts.direct_writes) * kLineBytes + counts.pages_written * kPageBytes;
-    if (traffic.read + traffic.written == 0) return;
+    if (traffic.read + traffic.written + counts.fences == 0) return;
     traffic.media_read =
         (counts.units_read + counts.unawaited_reads) * device.transfer_unit + counts.pages_read * kPageBytes;
     // A real cache evicts neighbouring lines at unrelated times, so each write-back costs a whole transfer unit.
@@ -81,9 +81,12 @@ class Pricer {
     const double loaded = latency_factor(machine_.channels[route.channel].load, device.loaded_latency);
     traffic.stall =
         (real(dependent) + real(independent) / cpu_.independent_lines) * (device.read_latency * loaded + crossing);
+    // A fence waits for the whole latency of the last write before it.
+    const std::uint64_t unawaited_writes = counts.direct_writes - std::min(counts.direct_writes, counts.fences);
+    traffic.stall += real(counts.fences) * (device.write_latency + crossing);
     use_device(route.channel, device, traffic).streaming +=
         real(streamed) / std::max(cpu_.streamed_lines, unit_lines) * (device.sequential_latency * loaded + crossing) +
-        (real(counts.direct_writes) / std::max(cpu_.written_lines, unit_lines) +
+        (real(unawaited_writes) / std::max(cpu_.written_lines, unit_lines) +
          real(counts.write_backs) / cpu_.evicted_lines) *
             (device.write_latency + crossing);
 

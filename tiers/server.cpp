@@ -208,6 +208,18 @@ void Server::put(PageNumber page, std::size_t node) {
   if (placement_->dram_cache() != nullptr) watch(page, true);
 }
 
+bool Server::pin(PageNumber page, const std::string& tier) {
+  const std::size_t first = first_node_of(tier);
+  for (std::size_t node = first; node < first + sockets_.size(); ++node) {
+    if (!nodes_[node].has_room()) continue;
+    put(page, node);
+    watch(page, false);
+    if (pager_) pager_->exempt(page);
+    return true;
+  }
+  return false;
+}
+
 void Server::touch(ThreadContext& thread, PageNumber page, bool write) {
   const bool placed = node_at(address_of(page)) != nullptr;
   if (placed && !is_watched(page)) return;

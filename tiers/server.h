@@ -51,6 +51,8 @@ class Server {
   bool is_watched(PageNumber page) const;
   /// Migrates a page that is not bound to a node with room, and books the copy in `ledger`.
   void move(PageNumber page, std::size_t node, Ledger& ledger);
+  /// Puts a page that is in no reservation on this tier, where no pager evicts it. False if the tier is full.
+  bool pin(PageNumber page, const std::string& tier);
   /// Takes a page from its node. Its lines must have left the caches.
   void unplace(PageNumber page);
   /// Says that the whole pages in `range` hold nothing of value: they are neither written back nor fetched again.

@@ -34,6 +34,8 @@ class KvService : public Workload {
         temporaries_(Items::of_object_size(heap_, 48, kSizeSpread)),
         table_(heap_, values_, settings.integer("keys"), seed_) {}
 
+  bool warms_up() const override { return true; }
+
   std::uint64_t run() override {
     heap_.run_mutator([this](Mutator& m) { table_.build(m, [](Bytes) {}); });
     start_measuring_();

@@ -1,14 +1,19 @@
 // A cache-like table whose entries are read and replaced with a skew. It allocates exactly what LruChurn.java does.
 
+#include <cstring>
+
 #include "base/settings.h"
 #include "heap/handles.h"
 #include "heap/heap.h"
+#include "heap/persistence/persistence.h"
 #include "workloads/registry.h"
 
 namespace farheap {
 namespace {
 
 constexpr std::uint32_t kScratchLength = 6;
+constexpr std::uint64_t kOperationsPerNote = 1024;
+constexpr const char* kRootName = "table";
 constexpr Site kTableSite{1};
 constexpr Site kPayloadSite{2};
 constexpr Site kEntrySite{3};
@@ -17,9 +22,13 @@ constexpr Site kScratchSite{4};
 class LruChurn : public Workload {
  public:
   LruChurn(const Environment& environment, Settings& settings)
-      : heap_(environment.only_heap()),
+      : environment_(environment),
+        heap_(environment.only_heap()),
+        persistence_(environment.persistence),
         slots_(static_cast<std::uint32_t>(settings.integer("slots"))),
         operations_(settings.integer("operations")),
+        iterations_(settings.integer("iterations")),
+        checkpoint_every_(settings.integer("checkpoint_every")),
         random_(environment.seed),
         entry_(heap_.classes().define("Entry", {{"key", Type::kLong}, {"payload", Type::kReference}})),
         key_(entry_.offset_of("key")),
@@ -28,9 +37,9 @@ class LruChurn : public Workload {
 
   std::uint64_t run() override {
     heap_.run_mutator([this](Mutator& m) {
-      table_.set(m, m.allocate_array(heap_.classes().array_of(Type::kReference), slots_, kTableSite));
-      for (std::uint32_t slot = 0; slot < slots_; ++slot) put(m, slot, next(m));
-      for (std::uint64_t done = 0; done < operations_; ++done) operate(m);
+      persistence_ != nullptr && persistence_->recovered_state() ? restore(m, *persistence_->recovered_state())
+                                                                 : fill(m);
+      while (finished_iterations_ < iterations_) iterate(m);
       for (std::uint32_t slot = 0; slot < slots_; ++slot) {
         get(m, slot);
         m.poll();
@@ -40,6 +49,77 @@ class LruChurn : public Workload {
   }
 
  private:
+  void fill(Mutator& m) {
+    table_.set(m, new_long_lived(m, heap_.classes().array_of(Type::kReference), slots_, kTableSite));
+    for (std::uint32_t slot = 0; slot < slots_; ++slot) put(m, slot, next(m));
+  }
+
+  void iterate(Mutator& m) {
+    const auto end = static_cast<std::uint64_t>(__uint128_t{operations_} * (finished_iterations_ + 1) / iterations_);
+    while (done_ < end) {
+      operate(m);
+      settled_checksum_ = checksum_;
+      if (++done_ % kOperationsPerNote == 0) environment_.note_progress(done_);
+    }
+    if (++finished_iterations_ % checkpoint_every_ != 0 || persistence_ == nullptr) return;
+    m.yield();
+    environment_.note_progress(done_);
+    table_.set(m, persistence_->keep(m, kRootName, table_.get(m), codec(m)));
+    // An operation changes the table only after its last yield point, so at each of them this fits the table.
+    persistence_->commit(m, [this] { return ProgramState{finished_iterations_, done_, settled_checksum_}; });
+  }
+
+  void restore(Mutator& m, const ProgramState& state) {
+    finished_iterations_ = state.at(0);
+    done_ = state.at(1);
+    checksum_ = settled_checksum_ = state.at(2);
+    random_ = Random(environment_.seed + (slots_ + 2 * done_) * kGoldenGamma);
+    table_.set(m, persistence_->load(m, kRootName, codec(m)));
+    m.yield();
+    environment_.note_progress(done_);
+  }
+
+  /// Each entry as its key and its payload, whose length follows from the key.
+  Codec codec(Mutator& m) {
+    const auto write = [this, &m](Ref /*table*/) {
+      std::string bytes;
+      for (std::uint32_t slot = 0; slot < slots_; ++slot, m.poll()) {
+        m.count(Op::kKryoWrite, 2);
+        const Ref entry = m.ref_element(table_.get(m), slot);
+        const auto key = m.load<std::uint64_t>(entry, key_);
+        const std::span payload = m.read_bytes(m.load_ref(entry, payload_), 0, payload_length(key));
+        bytes.append(reinterpret_cast<const char*>(&key), sizeof key);
+        bytes.append(reinterpret_cast<const char*>(payload.data()), payload.size());
+      }
+      return bytes;
+    };
+    const auto read = [this, &m](std::string_view bytes) {
+      table_.set(m, m.allocate_array(heap_.classes().array_of(Type::kReference), slots_, kTableSite));
+      for (std::uint32_t slot = 0; slot < slots_; ++slot) {
+        m.count(Op::kKryoRead, 2);
+        std::uint64_t key = 0;
+        std::memcpy(&key, bytes.data(), sizeof key);
+        const Handle payload(m, new_payload(m, key));
+        m.write_bytes(payload.get(), 0, std::as_bytes(std::span(bytes.substr(sizeof key, payload_length(key)))));
+        bytes.remove_prefix(sizeof key + payload_length(key));
+        link(m, slot, key, payload);
+      }
+      return table_.get(m);
+    };
+    return {write, read};
+  }
+
+  [[gnu::always_inline]] Ref new_long_lived(Mutator& m, const Class& type, std::uint32_t length, Site site) {
+    if (persistence_ != nullptr) return persistence_->allocate(m, type, length, site);
+    return type.is_array() ? m.allocate_array(type, length, site) : m.allocate(type, site);
+  }
+
+  static std::uint32_t payload_length(std::uint64_t key) { return static_cast<std::uint32_t>(16 + (key >> 8 & 255)); }
+
+  Ref new_payload(Mutator& m, std::uint64_t key) {
+    return new_long_lived(m, heap_.classes().array_of(Type::kByte), payload_length(key), kPayloadSite);
+  }
+
   std::uint64_t next(Mutator& m) {
     m.count(Op::kHash);
     return random_.next();
@@ -51,11 +131,14 @@ class LruChurn : public Workload {
   }
 
   void put(Mutator& m, std::uint32_t slot, std::uint64_t key) {
-    const auto length = static_cast<std::uint32_t>(16 + (key >> 8 & 255));
-    const Handle payload(m, m.allocate_array(heap_.classes().array_of(Type::kByte), length, kPayloadSite));
+    const Handle payload(m, new_payload(m, key));
     m.set_element(payload.get(), 0, static_cast<std::uint8_t>(key >> 16));
-    m.set_element(payload.get(), length - 1, static_cast<std::uint8_t>(key >> 24));
-    const Ref entry = m.allocate(entry_, kEntrySite);
+    m.set_element(payload.get(), payload_length(key) - 1, static_cast<std::uint8_t>(key >> 24));
+    link(m, slot, key, payload);
+  }
+
+  void link(Mutator& m, std::uint32_t slot, std::uint64_t key, const Handle& payload) {
+    const Ref entry = new_long_lived(m, entry_, 0, kEntrySite);
     m.store(entry, key_, key);
     m.store_ref(entry, payload_, payload.get());
     m.set_ref_element(table_.get(m), slot, entry);
@@ -102,15 +185,22 @@ class LruChurn : public Workload {
     add_to_checksum(m, m.element<std::uint64_t>(scratch.get(), 0));
   }
 
+  const Environment& environment_;
   Heap& heap_;
+  Persistence* persistence_;
   std::uint32_t slots_;
   std::uint64_t operations_;
+  std::uint64_t iterations_;
+  std::uint64_t checkpoint_every_;
   Random random_;
   const Class& entry_;
   std::uint32_t key_;
   std::uint32_t payload_;
   Root table_;
   std::uint64_t checksum_ = kFoldStart;
+  std::uint64_t finished_iterations_ = 0;
+  std::uint64_t done_ = 0;
+  std::uint64_t settled_checksum_ = kFoldStart;  // As the last whole operation left it.
 };
 
 }  // namespace
@@ -121,7 +211,10 @@ WorkloadChoice lru_churn_choice() {
           {scaled({"slots", Kind::kInteger, "200000", "1", "2147483647",
                    "Entries in the table; each keeps about 191 bytes live"}),
            scaled({"operations", Kind::kInteger, "10000000", "0", "",
-                   "A quarter of them replace an entry; the rest read one"})},
+                   "A quarter of them replace an entry; the rest read one"}),
+           {"iterations", Kind::kInteger, "10", "1", "1000000",
+            "Equal parts of the operations, which only checkpoint_every counts"},
+           checkpoint_interval_parameter()},
           make_workload<LruChurn>};
 }
 

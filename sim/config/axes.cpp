@@ -57,9 +57,10 @@ Kind range_kind(const Tree& range, const std::string& key) {
     throw InputError(range.where, fmt::format("sweep.{}: no such key takes a number{}", key,
                                               keys.empty() ? "" : "; " + suggest_name(key, keys)));
   }
-  if (parameter->kind != Kind::kBytesOrShare) return parameter->kind;
+  if (parameter->kind != Kind::kBytesOrShare && parameter->kind != Kind::kMoments) return parameter->kind;
   const Tree* from = range.find("from");
-  return from != nullptr && from->text.ends_with('%') ? Kind::kShare : Kind::kBytes;
+  if (from != nullptr && from->text.ends_with('%')) return Kind::kShare;
+  return parameter->kind == Kind::kMoments ? Kind::kSeconds : Kind::kBytes;
 }
 
 std::vector<Tree> range_values(const Tree& range, const std::string& key) {

@@ -52,6 +52,14 @@ std::vector<std::string> tier_paths(const Layers& layers) {
   return paths;
 }
 
+/// A list's items with commas between them, or the one value.
+std::string joined_items(const Assignment& assignment) {
+  if (!assignment.value.is_list()) return scalar_text(assignment.value, assignment.full_key());
+  std::vector<std::string> items;
+  for (const Tree& item : assignment.value.children) items.push_back(scalar_text(item, assignment.full_key()));
+  return items.empty() ? "none" : fmt::format("{}", fmt::join(items, ", "));
+}
+
 std::string tier_name(const std::string& path) { return path.substr(path.rfind('.') + 1); }
 
 /// Whether a device's key was written for another device than the one that a later layer chose. A key that the
@@ -252,13 +260,15 @@ void Binder::drop_unused(const Section& section, const Layers& layers, const std
 }
 
 void Binder::assign(Settings& settings, const Assignment& assignment) {
-  const bool declared = settings.declares(assignment.key);
-  if (declared && settings.entry(assignment.key).parameter.kind == Kind::kTree) {
-    return settings.set(assignment.key, inline_yaml(assignment.value), assignment.value.where, assignment.value);
-  }
-  std::string text = declared ? scalar_text(assignment.value, assignment.full_key()) : "";
-  if (declared && settings.entry(assignment.key).parameter.kind == Kind::kPath && !text.empty()) {
-    text = sources_.input(assignment);
+  std::string text;
+  if (settings.declares(assignment.key)) {
+    const Kind kind = settings.entry(assignment.key).parameter.kind;
+    if (kind == Kind::kTree) {
+      return settings.set(assignment.key, inline_yaml(assignment.value), assignment.value.where, assignment.value);
+    }
+    text = kind == Kind::kMoments ? joined_items(assignment) : scalar_text(assignment.value, assignment.full_key());
+    if (kind == Kind::kPath && !text.empty()) text = sources_.input(assignment);
+    if (kind == Kind::kOutputPath && !text.empty()) text = std::filesystem::absolute(path_in(assignment.value));
   }
   // A message about a preset's value should point at the user's file, which the section's place does.
   settings.set(assignment.key, text, assignment.source == Source::kPreset ? Location{} : assignment.value.where);

@@ -35,9 +35,12 @@ const char* kind_name(Kind kind) {
     case Kind::kBytesOrShare:
       return "share or size";
     case Kind::kPath:
+    case Kind::kOutputPath:
       return "file";
     case Kind::kTree:
       return "YAML";
+    case Kind::kMoments:
+      return "time, share, or a list of them";
     default:
       return "text";
   }

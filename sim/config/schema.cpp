@@ -3,6 +3,8 @@
 #include "base/names.h"
 #include "heap/collectors/registry.h"
 #include "heap/heap.h"
+#include "heap/persistence/persistence.h"
+#include "sim/faults.h"
 #include "tiers/placement.h"
 #include "workloads/registry.h"
 
@@ -83,8 +85,11 @@ const std::vector<Section>& sections() {
        "parallel", "collectors"},
       {"placement", "How the OS places the pages that the collector leaves to it", options_of(placement_choices()),
        in_config<&Config::placement>, "name", "first-touch", "placements"},
+      {"persistence", "What outlasts a crash", options_of(persistence_choices()), in_config<&Config::persistence>,
+       "name", "none", "persistence"},
       {"workload", "The program", options_of(workload_choices()), in_config<&Config::workload>, "name", "",
        "workloads"},
+      {"faults", "Crashes", only(fault_parameters()), in_config<&Config::faults>},
       {"", "Keys at the top of a config", only(run_parameters()), in_config<&Config::run>},
   };
   return table;

@@ -17,8 +17,10 @@ void add_name(std::vector<ConfigValue>& values, std::string key, const std::stri
 void add_entries(std::vector<ConfigValue>& values, const Settings& settings) {
   for (const Settings::Entry& entry : settings.entries()) {
     const Cell cell = settings.cell(entry.parameter.name);
+    // 50% and 0.5s are the same number.
+    const bool is_share = entry.parameter.kind == Kind::kMoments && entry.text.ends_with('%');
     values.push_back({join_key(settings.path(), entry.parameter.name), entry.text,
-                      fmt::format("{}:{}", cell.index(), cell_text(cell)),
+                      fmt::format("{}:{}{}", cell.index(), cell_text(cell), is_share ? "%" : ""),
                       entry.parameter.kind == Kind::kPath && cell != Cell(), entry.tree});
   }
 }

@@ -10,6 +10,7 @@
 #include "report/summary.h"
 #include "sim/config/yaml.h"
 #include "sim/run.h"
+#include "sim/stores.h"
 #include "sim/sweep/progress.h"
 
 namespace farheap {
@@ -61,6 +62,7 @@ Outcome record(const std::filesystem::path& folder, const Config& config, const 
 Outcome simulate(const std::filesystem::path& folder, Config config) {
   RunResult result;
   try {
+    give_own_store(config, folder.filename());
     Simulation simulation(config);
     config = simulation.config();
     result = simulation.run();

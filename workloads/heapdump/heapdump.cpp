@@ -59,6 +59,8 @@ class HeapDump : public Workload, private LiveSet {
     heap_.add_roots(scaffold_);
   }
 
+  bool warms_up() const override { return true; }
+
   std::uint64_t run() override {
     heap_.run_mutator([this](Mutator& m) {
       load(m);

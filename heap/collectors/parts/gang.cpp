@@ -148,7 +148,7 @@ void Gang::take_part(Worker& worker) {
   if (concurrent_) heap_.safepoint().enter();
   worker.phase_work_ = 0;
   if (taking_part_ > 1) {
-    worker.count(Op::kWakeThread);
+    worker.count(spinning ? Op::kAtomic : Op::kWakeThread);
     worker.advance();
   }
   (*work_)(worker);

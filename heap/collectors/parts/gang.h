@@ -99,6 +99,9 @@ class Gang {
   /// Hands out 0, 1, ... below `count`, each once in a phase.
   std::optional<std::size_t> claim(Worker& worker, std::size_t count);
 
+  /// While true, the workers spin between phases, so that none has to be woken.
+  bool spinning = false;
+
   int size() const { return size_; }
   Worker& worker(int index) const { return *workers_[index]; }
   Heap& heap() const { return heap_; }

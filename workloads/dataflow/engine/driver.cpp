@@ -22,14 +22,15 @@ std::vector<Value> values_of(const std::map<std::string, Value>& map) {
 
 }  // namespace
 
-Driver::Driver(const Program& program, Cluster& cluster)
+Driver::Driver(const Program& program, Cluster& cluster, const Environment& environment,
+               std::uint64_t checkpoint_interval)
     : program_(program),
       cluster_(cluster),
       scheduler_(
-          cluster, [this] { return values_of(variables_); }, [this] { return values_of(tables_); }) {}
+          cluster, [this] { return values_of(variables_); }, [this] { return values_of(tables_); }),
+      snapshots_(program, cluster, scheduler_, {rdds_, variables_, tables_}, environment, checkpoint_interval) {}
 
-Answer Driver::run(Resume resume) {
-  resume_ = std::move(resume);
+Answer Driver::run() {
   execute(program_.statements, 1);
   return std::move(answer_);
 }
@@ -73,11 +74,13 @@ void Driver::execute(const Statement& statement, std::uint64_t iteration) {
 
 void Driver::loop(const Statement& statement) {
   const bool may_end_early = !statement.variable.empty();
+  const auto has_converged = [&] { return scheduler_.count(*variables_.at(statement.variable)) == 0; };
+  snapshots_.begin_loop();
   for (std::uint64_t iteration = 1; iteration <= statement.count; ++iteration) {
     execute(statement.body, iteration);
     if (++finished_iterations_ > kMostRdds) throw RunError(fmt::format("a job has at most {} iterations", kMostRdds));
-    if (finished_iterations_ == resume_.iterations && resume_.restore) resume_.restore(rdds_);
-    if (may_end_early && !is_replaying() && scheduler_.count(*variables_.at(statement.variable)) == 0) return;
+    snapshots_.end_iteration(statement, finished_iterations_);
+    if (may_end_early && snapshots_.ends_early(finished_iterations_, has_converged)) return;
   }
   if (!may_end_early) return;
   answer_.notes.push_back(fmt::format("the job has not converged: '{}' still had records after {} iterations",

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "base/records.h"
-#include "workloads/dataflow/engine/dag_scheduler.h"
+#include "workloads/dataflow/engine/snapshots.h"
 
 namespace farheap::dataflow {
 
@@ -19,16 +19,10 @@ struct Answer {
 /// Goes through a program: builds the lineage graph, and has the scheduler run each action.
 class Driver {
  public:
-  Driver(const Program& program, Cluster& cluster);
+  Driver(const Program& program, Cluster& cluster, const Environment& environment, std::uint64_t checkpoint_interval);
 
-  /// Blocks until the job is done. With `resume`, it goes through that many loop iterations without running their
-  /// actions. That makes the same RDDs, with the same ids, as a run that has passed them did. `resume` may then give
-  /// some their `checkpoint`, and whatever else is needed is computed from lineage.
-  struct Resume {
-    std::uint64_t iterations = 0;
-    std::function<void(std::deque<Rdd>&)> restore;
-  };
-  Answer run(Resume resume = {0, {}});
+  /// Blocks until the job is done. It starts from the environment's snapshot, if there is one.
+  Answer run();
 
   /// Every RDD made so far, by its id.
   const std::deque<Rdd>& rdds() const { return rdds_; }
@@ -36,7 +30,7 @@ class Driver {
   std::uint64_t finished_iterations() const { return finished_iterations_; }
 
  private:
-  bool is_replaying() const { return finished_iterations_ < resume_.iterations; }
+  bool is_replaying() const { return snapshots_.is_replaying(finished_iterations_); }
   void execute(const std::vector<Statement>& statements, std::uint64_t iteration);
   void execute(const Statement& statement, std::uint64_t iteration);
   void loop(const Statement& statement);
@@ -54,7 +48,7 @@ class Driver {
   std::deque<Broadcast> broadcasts_;
   std::map<std::string, Rdd*> variables_;
   std::map<std::string, Broadcast*> tables_;
-  Resume resume_;
+  Snapshots snapshots_;
   std::uint64_t finished_iterations_ = 0;
   Answer answer_;
 };

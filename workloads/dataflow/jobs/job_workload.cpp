@@ -38,7 +38,7 @@ class JobWorkload : public Workload {
   JobWorkload(const Environment& environment, Settings& settings, JobWriter* write)
       : program_(write_program(write, settings, environment.seed)),
         cluster_(make_format(settings), static_cast<int>(settings.integer("partitions"))),
-        driver_(program_, cluster_) {
+        driver_(program_, cluster_, environment, settings.integer("checkpoint_every")) {
     const auto servers = static_cast<int>(environment.heaps.size());
     const int tasks = (cluster_.partitions() + servers - 1) / servers;
     settings.fill("threads", std::to_string(std::min(environment.heaps.front()->core_count(), tasks)));
@@ -55,17 +55,24 @@ class JobWorkload : public Workload {
     return answer_.checksum;
   }
 
-  void report(RunResult& result) const override {
+  void add_totals(RunResult& result) const override {
+    const auto merge = [&]<typename T>(const char* figure, T value, auto combine) {
+      const auto [cell, is_new] = result.figures.try_emplace(figure, value);
+      if (!is_new) cell->second = T{combine(std::get<T>(cell->second), value)};
+    };
     const Totals& totals = cluster_.totals;
-    result.figures.insert({{"cached_bytes", totals.cached.peak},
-                           {"cached_disk_bytes", totals.cached_on_disk.peak},
-                           {"evicted_blocks", totals.evicted_blocks},
-                           {"shuffle_bytes", totals.shuffle_bytes},
-                           {"shuffle_records", totals.shuffle_records},
-                           {"shuffle_s", totals.shuffle_time},
-                           {"spilled_bytes", totals.spilled_bytes},
-                           {"stages", totals.stages},
-                           {"tasks", totals.tasks}});
+    merge("cached_bytes", totals.cached.peak, std::ranges::max);
+    merge("cached_disk_bytes", totals.cached_on_disk.peak, std::ranges::max);
+    merge("evicted_blocks", totals.evicted_blocks, std::plus());
+    merge("shuffle_bytes", totals.shuffle_bytes, std::plus());
+    merge("shuffle_records", totals.shuffle_records, std::plus());
+    merge("shuffle_s", totals.shuffle_time, std::plus());
+    merge("spilled_bytes", totals.spilled_bytes, std::plus());
+    merge("stages", totals.stages, std::plus());
+    merge("tasks", totals.tasks, std::plus());
+  }
+
+  void report(RunResult& result) const override {
     result.tables["answer"] = answer_.table;
     for (const auto* notes : {&program_.notes, &answer_.notes})
       result.notes.insert(result.notes.end(), notes->begin(), notes->end());

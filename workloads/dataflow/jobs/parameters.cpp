@@ -1,4 +1,5 @@
 #include "base/names.h"
+#include "heap/persistence/persistence.h"
 #include "workloads/dataflow/jobs/job.h"
 
 namespace farheap::dataflow {
@@ -32,6 +33,7 @@ Parameters with_engine_parameters(Parameters own) {
               "Heap that Spark leaves unmanaged; at most 30% of the heap is"}),
       scaled({"off_heap", Kind::kBytesOrShare, "50%", "64KiB", "1024GiB",
               "Each executor's off-heap memory, if its rows or storage use any: a size or a share of the heap"}),
+      checkpoint_interval_parameter(),
   };
   own.insert(own.end(), shared.begin(), shared.end());
   return own;
