@@ -40,12 +40,12 @@ std::string read_file(const std::string& path, Bytes limit) {
   return contents;
 }
 
-void write_file(const std::string& path, std::string_view contents) {
+void write_file(const std::string& path, std::string_view contents, Sync sync) {
   std::error_code reported_by_fopen;
   std::filesystem::create_directories(std::filesystem::path(path).parent_path(), reported_by_fopen);
   const File file(std::fopen(path.c_str(), "wb"));
   if (!file || std::fwrite(contents.data(), 1, contents.size(), file.get()) != contents.size() ||
-      std::fflush(file.get()) != 0 || fsync(fileno(file.get())) != 0) {
+      std::fflush(file.get()) != 0 || (sync == Sync::kNow && fsync(fileno(file.get())) != 0)) {
     throw RunError(fmt::format("{}: cannot be written: {}", path, std::strerror(errno)));
   }
 }

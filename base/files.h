@@ -12,7 +12,9 @@ namespace farheap {
 void read_pieces(const std::string& path, const std::function<void(std::string_view)>& consume);
 /// The whole of a file. One larger than `limit` is an InputError.
 std::string read_file(const std::string& path, Bytes limit);
-/// Creates or replaces a file, and its folder if need be, and waits until it is stored. Throws a RunError.
-void write_file(const std::string& path, std::string_view contents);
+/// Whether a write waits until the file is stored.
+enum class Sync { kNow, kLater };
+/// Creates or replaces a file, and its folder if need be. Throws a RunError.
+void write_file(const std::string& path, std::string_view contents, Sync sync = Sync::kNow);
 
 }  // namespace farheap

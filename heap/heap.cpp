@@ -40,7 +40,9 @@ Layout read_layout(Settings& settings, Range heap) {
 
 const Parameters& heap_parameters() {
   static const Parameters parameters{
-      scaled({"size", Kind::kBytes, "1GiB", "256KiB", "1024GiB", "The heap of each CPU server, like -Xms and -Xmx"}),
+      scaled({"size", Kind::kBytes, "1GiB", "256KiB", "1024GiB",
+              "The heap of each CPU server, like -Xms and -Xmx; 2x is twice the smallest in which serial runs the "
+              "workload"}),
       scaled({"young", Kind::kBytesOrShare, kAuto, "32KiB", "1024GiB",
               "The young generation, like -Xmn: a size or a share of the heap; auto is the collector's default"}),
       {"survivor_ratio", Kind::kInteger, "8", "1", "1024", "Eden's size as a multiple of one survivor space"},

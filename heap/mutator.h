@@ -126,7 +126,7 @@ class Mutator {
   Ref ref_to(Address object) const {
     Ref ref;
     ref.address_ = object;
-#ifndef NDEBUG
+#ifdef FARHEAP_CHECK_REFS
     ref.yield_points_ = yield_points_;
 #endif
     return ref;
@@ -173,7 +173,7 @@ class Mutator {
     return memory.peek<std::uint32_t>(address_of(array) + memory.layout().header_bytes());
   }
   void pass_yield_point() {
-#ifndef NDEBUG
+#ifdef FARHEAP_CHECK_REFS
     ++yield_points_;
 #endif
   }
@@ -195,7 +195,7 @@ class Mutator {
   Frame* innermost_frame_ = nullptr;
   Heap& heap_;
   int index_;
-#ifndef NDEBUG
+#ifdef FARHEAP_CHECK_REFS
   std::uint64_t yield_points_ = 0;
 #endif
 };

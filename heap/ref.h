@@ -19,7 +19,7 @@ class Ref {
   friend class Mutator;
 
   Address address_ = 0;
-#ifndef NDEBUG
+#ifdef FARHEAP_CHECK_REFS
   std::uint64_t yield_points_ = 0;
 #endif
 };

@@ -10,11 +10,6 @@
 namespace farheap {
 namespace {
 
-std::string kind_name(PauseKind kind) {
-  constexpr std::array kNames = {"young", "mixed", "full", "other"};
-  return kNames[static_cast<std::size_t>(kind)];
-}
-
 struct HeapSample {
   Seconds time;
   double used;
@@ -55,6 +50,11 @@ void add_heap_use(Row& row, const std::vector<PauseRecord>& pauses, const PauseC
 }
 
 }  // namespace
+
+std::string kind_name(PauseKind kind) {
+  constexpr std::array kNames = {"young", "mixed", "full", "other"};
+  return kNames[static_cast<std::size_t>(kind)];
+}
 
 Row pause_metrics(const std::vector<PauseRecord>& pauses, const PauseContext& context) {
   const auto count = [&](PauseKind kind) {

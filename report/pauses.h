@@ -19,6 +19,9 @@ struct PauseContext {
 /// The columns of summary.csv that follow from the pauses, which are in order of time. docs/results.md defines them.
 Row pause_metrics(const std::vector<PauseRecord>& pauses, const PauseContext& context);
 
+/// `young`, `mixed`, `full` or `other`.
+std::string kind_name(PauseKind kind);
+
 /// The concurrent phases, counted by whether they free memory. Empty if there are none.
 Row phase_metrics(const std::vector<PhaseRecord>& phases);
 

@@ -4,17 +4,19 @@
 #include <array>
 #include <set>
 
+#include "base/names.h"
+#include "report/columns.h"
 #include "report/pauses.h"
 
 namespace farheap {
 namespace {
 
-constexpr std::array<std::string_view, 3> kTierSuffixes = {"_capacity_bytes", "_read_bytes", "_write_bytes"};
 /// The tiers' columns stand before this one.
 constexpr std::string_view kAfterTiers = "network_bytes";
 
 std::optional<std::string> tier_of(const std::string& column) {
-  for (const std::string_view suffix : kTierSuffixes) {
+  static const std::vector<std::string> suffixes = columns_of_tier("");
+  for (const std::string& suffix : suffixes) {
     if (column.ends_with(suffix)) return column.substr(0, column.size() - suffix.size());
   }
   return std::nullopt;
@@ -62,29 +64,19 @@ Row summarize(const RunResult& result, std::uint64_t servers) {
 }
 
 const std::vector<std::string>& standard_columns() {
-  // clang-format off
-  static const std::vector<std::string> columns = {
-      "status", "workload", "collector", "placement", "persistence", "machine", "seed", "scale", "checksum",
-      "time_s", "mutator_s", "pause_total_s", "gc_percent", "pause_max_s", "pause_mean_s", "pause_p99_s", "gc_cpu_s",
-      "remote_gc_cpu_s", "mutator_compute_s", "mutator_cache_stall_s", "collector_compute_s", "collector_cache_stall_s",
-      "pause_count", "minor_count", "major_count", "concurrent_cycles", "reclaiming_phases", "other_phases",
-      "heap_bytes", "metadata_bytes", "allocated_objects", "allocated_bytes", "promoted_bytes", "live_objects",
-      "live_bytes", "heap_used_min_percent", "heap_used_mean_percent", "heap_used_max_percent", "heap_used_end_bytes",
-      "allocation_rate", "promotion_rate",
-      "network_bytes", "page_faults", "energy_j",
-      "probe_latency_s", "probe_bandwidth",
-      "request_count", "request_mean_s", "request_p50_s", "request_p90_s", "request_p99_s", "request_p999_s",
-      "request_max_s",
-      "cached_bytes", "cached_disk_bytes", "evicted_blocks", "shuffle_bytes", "shuffle_records", "shuffle_s",
-      "spilled_bytes", "stages", "tasks",
-      "snapshot_count", "snapshot_bytes", "snapshot_pause_s", "durable_delay_s", "persist_steps", "crash_count", "recovery_s"};
-  // clang-format on
+  static const std::vector<std::string> columns = [] {
+    std::vector<std::string> names = names_of(summary_columns());
+    std::erase_if(names, [](const std::string& name) { return name.starts_with(kAnyTierPrefix); });
+    return names;
+  }();
   return columns;
 }
 
 std::vector<std::string> columns_of_tier(const std::string& tier) {
-  std::vector<std::string> columns(kTierSuffixes.size(), tier);
-  for (std::size_t i = 0; i < columns.size(); ++i) columns[i] += kTierSuffixes[i];
+  std::vector<std::string> columns;
+  for (const Column& column : summary_columns()) {
+    if (column.name.starts_with(kAnyTierPrefix)) columns.push_back(tier + column.name.substr(kAnyTierPrefix.size()));
+  }
   return columns;
 }
 

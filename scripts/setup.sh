@@ -5,7 +5,7 @@
 build_packages=(
   g++ cmake ninja-build pkg-config
   libsimgrid-dev libpmem2-dev libyaml-cpp-dev libboost-program-options-dev libboost-context-dev
-  libfmt-dev nlohmann-json3-dev libxxhash-dev zlib1g-dev libgtest-dev libgmock-dev gnuplot-nox
+  libfmt-dev nlohmann-json3-dev libxxhash-dev libnuma-dev zlib1g-dev libgtest-dev libgmock-dev gnuplot-nox
 )
 
 # Installs those of the named packages that are missing.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/files.h"
 #include "report/summary.h"
 #include "report/terminal.h"
 #include "sim/config/experiment.h"
@@ -11,6 +12,7 @@
 #include "sim/results/hash.h"
 #include "sim/results/reporting.h"
 #include "sim/run.h"
+#include "sim/sweep/smallest_heap.h"
 #include "sim/sweep/sweep.h"
 
 namespace farheap {
@@ -22,6 +24,18 @@ void hash_inputs(const Experiment& experiment, Manifest& manifest) {
   for (const std::string& path : experiment.input_paths()) {
     if (!manifest.inputs.contains(path)) manifest.inputs[path] = hash_file(path);
   }
+}
+
+/// The folders under out/ share a store, since an extended sweep gets a new folder.
+PointStore open_store(const Request& request) {
+  return PointStore(fs::path(request.out.empty() ? "out" : request.out) / kPointStore);
+}
+
+SmallestHeap heap_finder(const Request& request) {
+  return SmallestHeap([&request] {
+    if (!request.out.empty()) check_result_folder(request.out);
+    return open_store(request);
+  });
 }
 
 /// The terminal shows swept values as the user wrote them.
@@ -61,6 +75,7 @@ void print_results(const std::string& overview, const fs::path& folder, const Re
 int run_command(const Request& request) {
   const Stopwatch stopwatch;
   Experiment experiment(request.file, request.sets);
+  experiment.smallest_heap = heap_finder(request);
   if (const Tree* key = experiment.experiment_key()) {
     throw InputError(key->where, key->key + ": this makes the file an experiment; run it with 'farheap sweep'");
   }
@@ -73,7 +88,8 @@ int run_command(const Request& request) {
   const fs::path path = checked_folder(request, run_name(config_values(simulation.config()), manifest.inputs));
   simulation.open_store(request.resume);
 
-  const RunResult result = simulation.run();
+  std::string trace;
+  const RunResult result = simulation.run(request.no_report ? nullptr : &trace);
   tell(result.notes, manifest);
   if (result.status != Status::kOk) {
     manifest.notes.push_back(status_name(result.status) + ": " + result.failure);
@@ -82,8 +98,8 @@ int run_command(const Request& request) {
   bool drawn = true;
   {
     ResultFolder folder(path);
-    write_run(folder.staging(), simulation.config(), result);
-    write_gc_logs(folder.staging(), simulation.config(), result);
+    write_files(folder.staging(), run_files(simulation.config(), result));
+    if (!request.no_report) write_file(folder.staging() / "trace.json", trace);
     drawn = request.no_report || stage_report(folder, manifest.title, manifest.notes);
     manifest.host = stopwatch.usage();
     folder.commit(manifest);
@@ -96,7 +112,8 @@ int sweep_command(const Request& request) {
   const Stopwatch stopwatch;
   const HostMemory host = host_memory();
   Experiment experiment(request.file, request.sets);
-  const Plan plan = plan_sweep(experiment, host);
+  experiment.smallest_heap = heap_finder(request);
+  const Plan plan = plan_sweep(experiment, request.slurm ? HostMemory{.limit = ~Bytes{0}} : host);
   Manifest manifest{.title = fs::path(request.file).stem(), .inputs = plan.inputs};
   tell(experiment.notes(), manifest);
   hash_inputs(experiment, manifest);
@@ -108,8 +125,16 @@ int sweep_command(const Request& request) {
   bool drawn = true;
   {
     ResultFolder folder(path);
-    const PoolLimits limits{request.jobs > 0 ? request.jobs : host_cores(), host.available};
-    result = run_sweep(experiment, plan, limits, folder.staging());
+    const PointStore store = open_store(request);
+    Sweep sweep(experiment, plan, store);
+    if (!request.slurm) {
+      sweep.simulate_missing({request.jobs > 0 ? request.jobs : host_cores(), host.available});
+    } else if (!sweep.submit_missing(SlurmArray(store, path), *request.slurm, request.jobs)) {
+      fmt::print("Run the same command again to collect the results in {}\n", path.string());
+      return 0;
+    }
+    result = sweep.collect(folder.staging());
+    if (!request.out.empty()) store.drop_other_builds();
     tell(result.notes, manifest);
     drawn = request.no_report || stage_report(folder, manifest.title, manifest.notes);
     manifest.host = stopwatch.usage();
@@ -123,6 +148,7 @@ int sweep_command(const Request& request) {
 
 int check_command(const Request& request) {
   Experiment experiment(request.file, request.sets);
+  experiment.smallest_heap = heap_finder(request);
   Manifest unused;
   if (experiment.experiment_key() == nullptr) {
     const Config config = experiment.bind(experiment.points().front());

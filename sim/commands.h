@@ -1,8 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "sim/sweep/slurm.h"
 
 namespace farheap {
 
@@ -18,6 +21,7 @@ struct Request {
   unsigned jobs = 0;              ///< If 0, one for each core.
   bool no_report = false;
   bool resume = false;
+  std::optional<SlurmOptions> slurm;
 };
 
 int run_command(const Request& request);

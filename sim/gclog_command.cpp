@@ -110,7 +110,7 @@ int gclog_command(const LogRequest& request) {
   bool drawn = true;
   {
     ResultFolder folder(path);
-    write_tables(folder.staging(), profile.summary, profile.result);
+    write_files(folder.staging(), csv_files(profile.summary, profile.result));
     drawn = request.no_report || stage_report(folder, manifest.title, manifest.notes);
     manifest.host = stopwatch.usage();
     folder.commit(manifest);

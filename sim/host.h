@@ -7,6 +7,8 @@
 
 namespace farheap {
 
+inline constexpr const char* kOwnExecutable = "/proc/self/exe";
+
 struct HostMemory {
   /// The most that this process can ever have.
   Bytes limit = 0;

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "base/files.h"
 #include "report/csv.h"
 #include "report/gc_log_writer.h"
 #include "report/pauses.h"
@@ -48,23 +47,26 @@ Row summary_row(const Config& config, const RunResult& result) {
   return row;
 }
 
-void write_tables(const std::filesystem::path& folder, const Row& summary, const RunResult& result) {
-  write_file(folder / "summary.csv", to_csv(summary_table({summary})));
-  write_file(folder / "pauses.csv", pauses_csv(result.pauses));
-  write_file(folder / "phases.csv", phases_csv(result.phases));
-  for (const auto& [stem, table] : result.tables) write_file(folder / (stem + ".csv"), to_csv(table));
+void write_files(const std::filesystem::path& folder, const RunFiles& files, Sync sync) {
+  for (const auto& [name, text] : files) write_file(folder / name, text, sync);
 }
 
-void write_run(const std::filesystem::path& folder, const Config& config, const RunResult& result) {
-  write_file(folder / "config.yaml", write_yaml(nest(config_values(config))));
-  write_tables(folder, summary_row(config, result), result);
+RunFiles csv_files(const Row& summary, const RunResult& result) {
+  RunFiles files = {{"summary.csv", to_csv(summary_table({summary}))}};
+  files["pauses.csv"] = pauses_csv(result.pauses);
+  files["phases.csv"] = phases_csv(result.phases);
+  for (const auto& [stem, table] : result.tables) files[stem + ".csv"] = to_csv(table);
+  return files;
 }
 
-void write_gc_logs(const std::filesystem::path& folder, const Config& config, const RunResult& result) {
+RunFiles run_files(const Config& config, const RunResult& result) {
+  RunFiles files = csv_files(summary_row(config, result), result);
+  files["config.yaml"] = write_yaml(nest(config_values(config)));
   for (int server = 0; server < static_cast<int>(config.machine.cpu.integer("servers")); ++server) {
-    write_file(folder / (server == 0 ? "gc.log" : fmt::format("gc-{}.log", server)),
-               unified_gc_log(result, config.collector.name, server));
+    files[server == 0 ? "gc.log" : fmt::format("gc-{}.log", server)] =
+        unified_gc_log(result, config.collector.name, server);
   }
+  return files;
 }
 
 }  // namespace farheap

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/files.h"
 #include "base/records.h"
 #include "sim/config/writer.h"
 #include "sim/results/manifest.h"
@@ -23,10 +24,12 @@ std::string run_name(const std::vector<ConfigValue>& values, Hashes& inputs);
 
 /// The row of summary.csv.
 Row summary_row(const Config& config, const RunResult& result);
-void write_tables(const std::filesystem::path& folder, const Row& summary, const RunResult& result);
-/// Writes the CSV files and config.yaml.
-void write_run(const std::filesystem::path& folder, const Config& config, const RunResult& result);
-/// Writes gc.log, and gc-1.log and so on for further CPU servers.
-void write_gc_logs(const std::filesystem::path& folder, const Config& config, const RunResult& result);
+
+/// Contents by name.
+using RunFiles = std::map<std::string, std::string>;
+RunFiles csv_files(const Row& summary, const RunResult& result);
+/// The CSV files, config.yaml, and a GC log for each CPU server.
+RunFiles run_files(const Config& config, const RunResult& result);
+void write_files(const std::filesystem::path& folder, const RunFiles& files, Sync sync = Sync::kNow);
 
 }  // namespace farheap

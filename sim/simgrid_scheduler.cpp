@@ -153,6 +153,8 @@ void SimGridScheduler::sleep(Seconds duration) {
   set_working(actor, true);
 }
 
+bool SimGridScheduler::has_ended(ActorId id) const { return actors_[id]->ended; }
+
 void SimGridScheduler::join(ActorId id) {
   while (!actors_[id]->ended) {
     actors_[id]->joiners.push_back(current_);
@@ -230,7 +232,7 @@ void SimGridScheduler::advance(ThreadContext& thread) {
   end_quantum(machine_, actor.bill, actor.cause);
   thread.busy_time += now() - start;
   release_core(actor);
-  after_quantum(actor.bill, start);
+  after_quantum(thread, actor.bill, start);
 }
 
 void SimGridScheduler::serve(Actor& actor, const Processor& processor) {

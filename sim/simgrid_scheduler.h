@@ -39,9 +39,11 @@ class SimGridScheduler : public Scheduler {
 
   /// Kills every actor but the caller. The newest goes first, since its stack may refer to an older one's.
   void kill_others();
+  bool has_ended(ActorId actor) const;
 
-  /// Called after every quantum, with its bill and its start. It does not block.
-  std::function<void(const Bill&, Seconds)> after_quantum = [](const Bill&, Seconds) {};
+  /// Called after every quantum, with its thread, its bill and its start. It does not block.
+  std::function<void(const ThreadContext&, const Bill&, Seconds)> after_quantum = [](const ThreadContext&, const Bill&,
+                                                                                     Seconds) {};
 
  private:
   struct Actor;

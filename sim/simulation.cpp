@@ -13,6 +13,7 @@
 #include "sim/stores.h"
 #include "sim/sweep/process_pool.h"
 #include "sim/timeline.h"
+#include "sim/trace.h"
 #include "sim/warm_up.h"
 #include "tiers/machine.h"
 #include "tiers/store_file.h"
@@ -185,16 +186,21 @@ void Simulation::open_store(bool resume) {
   if (scheme == nullptr && resume) throw InputError("--resume needs a persistence scheme and its persistence.store");
 }
 
-RunResult Simulation::run() {
+RunResult Simulation::run(std::string* trace_json) {
   Parts& parts = *parts_;
   if (!parts.store) open_store(false);
   RunResult result;
   Timeline timeline(parts.machine, parts.heaps);
-  parts.scheduler.after_quantum = [&timeline](const Bill& bill, Seconds start) { timeline.add(bill, start); };
+  Trace trace(parts.machine, parts.scheduler);
+  parts.scheduler.after_quantum = [&](const ThreadContext& thread, const Bill& bill, Seconds start) {
+    timeline.add(bill, start);
+    if (trace_json != nullptr) trace.add(thread, bill, start);
+  };
   WarmUp warm_up;
   parts.end_warm_up = [&] {
     warm_up.end(parts.machine, parts.heaps);
     timeline.restart();
+    trace.restart();
   };
   record_failure(result, [&] {
     // A child that outlived this process would keep the store locked.
@@ -214,6 +220,7 @@ RunResult Simulation::run() {
   report_hardware(parts.machine, result);
   warm_up.remove_counts_from(result.figures);
   result.tables["timeline"] = timeline.finish();
+  if (trace_json != nullptr) *trace_json = trace.json(result);
   return result;
 }
 

@@ -26,7 +26,8 @@ class Simulation {
 
   /// SimGrid allows one engine in a process, so a process calls this once; `sweep` forks for each point.
   /// A failure of the simulated program is a status in the result, not an exception.
-  RunResult run();
+  /// With `trace_json`, it also records a trace.
+  RunResult run(std::string* trace_json = nullptr);
 
  private:
   struct Parts;

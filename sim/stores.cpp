@@ -19,10 +19,6 @@ namespace {
 namespace fs = std::filesystem;
 using Lines = std::vector<std::vector<std::string>>;
 
-bool names_store(const Config& config) {
-  return config.persistence.declares("store") && config.persistence.has("store");
-}
-
 /// All that the answer or a snapshot's bytes depend on. Machine, collector and heap size may change between two runs.
 std::string describe_job(const Config& config, const Persistence& scheme) {
   std::string job;
@@ -77,6 +73,10 @@ Lines describe_snapshot(const store_format::Snapshot& snapshot) {
 }
 
 }  // namespace
+
+bool names_store(const Config& config) {
+  return config.persistence.declares("store") && config.persistence.has("store");
+}
 
 std::unique_ptr<StoreFile> open_snapshot_store(const Config& config, const Persistence& scheme, bool resume) {
   const std::string job = describe_job(config, scheme);

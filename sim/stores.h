@@ -10,6 +10,9 @@ namespace farheap {
 class Persistence;
 class StoreFile;
 
+/// Whether the user has chosen a file for the snapshots.
+bool names_store(const Config& config);
+
 /// Opens the store that `config` names, or makes one, for a run under this scheme. With `resume` it must be this job's,
 /// and without, it must hold no snapshot. Throws an InputError otherwise, having changed nothing.
 std::unique_ptr<StoreFile> open_snapshot_store(const Config& config, const Persistence& scheme, bool resume);

@@ -28,3 +28,9 @@ farheap_tests(report farheap_report farheap_test_support)
 farheap_tests(sim farheap_sim farheap_test_support)
 farheap_tests(cli farheap_test_support)
 add_dependencies(cli_tests farheap)
+
+# These need other programs, and skip where those are missing.
+foreach(name browser extension manual slurm)
+  add_test(NAME system.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/system/${name} ${PROJECT_BINARY_DIR})
+  set_tests_properties(system.${name} PROPERTIES LABELS system SKIP_RETURN_CODE 77 TIMEOUT 600)
+endforeach()

@@ -93,7 +93,7 @@ void require_two_tiers(const Server& server, const std::string& who) {
 
 const std::vector<Choice<PlacementFactory>>& placement_choices() {
   using Made = std::unique_ptr<Placement>;
-  static const std::vector<Choice<PlacementFactory>> choices{
+  static std::vector<Choice<PlacementFactory>> choices{
       {"first-touch",
        "Each page goes to the fastest tier that has room when it is first touched",
        {},

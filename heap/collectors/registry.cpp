@@ -3,7 +3,7 @@
 namespace farheap {
 
 const std::vector<CollectorChoice>& collector_choices() {
-  static const std::vector<CollectorChoice> choices{
+  static std::vector<CollectorChoice> choices{
       epsilon_choice(), serial_choice(), parallel_choice(), cms_choice(), g1_choice(), semeru_choice(),
   };
   return choices;

@@ -21,20 +21,18 @@ constexpr double kWidthPixels = 760;
 constexpr double kLetterPixels = 8.5;
 constexpr double kLinePixels = 20;
 
-std::string on_one_line(std::string text) {
-  std::ranges::replace_if(
-      text, [](char byte) { return static_cast<unsigned char>(byte) < ' '; }, ' ');
-  // gnuplot would pass this into the SVG as the start of a character reference; a word joiner prevents that.
-  return boost::replace_all_copy(text, "&#", "&\u2060#");
-}
-
-/// Between single quotes gnuplot expands no backticks, macros or escapes.
-std::string script_text(const std::string& text) {
-  return "'" + boost::replace_all_copy(on_one_line(text), "'", "''") + "'";
-}
-
-std::string data_text(const std::string& text) {
-  return '"' + boost::replace_all_copy(boost::replace_all_copy(on_one_line(text), "\\", "\\\\"), "\"", "\\0042") + '"';
+/// A string for a script or a data file. Whatever could end it, or be expanded in it, is written in octal.
+std::string quoted_text(const std::string& text) {
+  std::string quoted = "\"";
+  // gnuplot would pass "&#" into the SVG as the start of a character reference; a word joiner prevents that.
+  for (const char letter : boost::replace_all_copy(text, "&#", "&\u2060#")) {
+    if (std::string_view("\"\\`@").find(letter) != std::string_view::npos) {
+      quoted += fmt::format("\\{:04o}", static_cast<int>(letter));
+    } else {
+      quoted += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
+    }
+  }
+  return quoted + '"';
 }
 
 template <typename Texts>
@@ -67,7 +65,7 @@ class Script {
     line("set encoding utf8\ndata = '{}.dat'\nset datafile separator tab", chart_.name);
     line("stats data using 0 nooutput\nn = STATS_blocks  # One block for each series.");
     line("x_unit = {:.9e}\ny_unit = {:.9e}\n", x_unit_.size, y_unit_.size);
-    line("set title {} font ',16'", script_text(chart_.title));
+    line("set title {} font ',16'", quoted_text(chart_.title));
     const std::string plot = chart_.style == Style::kHeatMap ? heat_map() : series_plot();
     line("\nset terminal svg size {:.0f},{:.0f} dynamic noenhanced font 'sans-serif,14' background 'white'",
          kWidthPixels, height_);
@@ -84,15 +82,16 @@ class Script {
   }
 
   void label(const char* axis, const std::string& text, const DisplayUnit& unit = {}) {
-    line("set {}label {}", axis, script_text(unit.name.empty() ? text : text + " (" + unit.name + ")"));
+    line("set {}label {}", axis, quoted_text(unit.name.empty() ? text : text + " (" + unit.name + ")"));
   }
 
   void legend() {
     if (names_.size() == 1 && names_[0].empty()) return line("unset key");
-    const double columns = std::clamp(std::floor((kWidthPixels - 160) / (widest(names_) + 60)), 1.0, 6.0);
+    const double margins = chart_.style == Style::kStacked ? 60 + 1.2 * widest(chart_.categories) : 120;
+    const double columns = std::clamp(std::floor((kWidthPixels - margins) / (widest(names_) + 60)), 1.0, 6.0);
     height_ += kLinePixels * (std::ceil(static_cast<double>(names_.size()) / columns) + 1);
     line("set key below horizontal Left reverse samplen 2 height 1 maxcols {}{}", columns,
-         chart_.series_label.empty() ? "" : " title " + script_text(chart_.series_label));
+         chart_.series_label.empty() ? "" : " title " + quoted_text(chart_.series_label));
   }
 
   void category_axis() {
@@ -163,7 +162,6 @@ class Script {
   }
 
   std::string stacked_bars() {
-    label("y", chart_.x.label);
     line("set yrange [STATS_records / n - 1.4:-0.6]\nset ytics scale 0");
     height_ += 28 * static_cast<double>(chart_.categories.size()) - 230;
     return "for [i=1:n] data index i-1 using ($5/y_unit):2:($4/y_unit):($5/y_unit):($2-0.35):($2+0.35):ytic(1) \\\n"
@@ -204,7 +202,7 @@ std::string gnuplot_data(const Chart& chart) {
   std::vector<double> tops(chart.categories.size());
   std::vector<std::string> blocks;
   for (const Chart::Series& series : chart.series) {
-    std::string& block = blocks.emplace_back(fmt::format("category\tx\t{}\tlow\thigh\n", data_text(series.name)));
+    std::string& block = blocks.emplace_back(fmt::format("category\tx\t{}\tlow\thigh\n", quoted_text(series.name)));
     for (const Chart::Point& point : series.points) {
       const auto index = static_cast<std::size_t>(point.x);
       double low = point.y - point.margin;
@@ -213,9 +211,9 @@ std::string gnuplot_data(const Chart& chart) {
         low = tops[index];
         high = tops[index] += std::isnan(point.y) ? 0 : point.y;
       }
-      block +=
-          fmt::format("{}\t{}\t{}\t{}\t{}{}\n", data_text(chart.categories.empty() ? "" : chart.categories[index]),
-                      point.x, point.y, low, high, chart.style == Style::kHeatMap ? "\t" + data_text(series.name) : "");
+      block += fmt::format("{}\t{}\t{}\t{}\t{}{}\n",
+                           quoted_text(chart.categories.empty() ? "" : chart.categories[index]), point.x, point.y, low,
+                           high, chart.style == Style::kHeatMap ? "\t" + quoted_text(series.name) : "");
     }
   }
   return fmt::format("{}", fmt::join(blocks, "\n\n"));

@@ -63,12 +63,22 @@ Kind range_kind(const Tree& range, const std::string& key) {
   return parameter->kind == Kind::kMoments ? Kind::kSeconds : Kind::kBytes;
 }
 
-std::vector<Tree> range_values(const Tree& range, const std::string& key) {
+/// Takes the x off a range of multiples of the smallest heap, and says whether it was one.
+bool strip_multiples(Tree& range, const std::string& key) {
+  if (range.find("from") == nullptr || !heap_multiple(key, *range.find("from"))) return false;
+  for (Tree& member : range.children) {
+    if (const auto multiple = heap_multiple(key, member)) member.text = fmt::format("{}", *multiple);
+  }
+  return true;
+}
+
+Axis range_axis(Tree range, const std::string& key) {
   const auto refusal = [&](const std::string& cause) {
     return InputError(range.where, fmt::format("sweep.{}: {}", key, cause));
   };
   expect_map(range, "sweep." + key, {"from", "to", "step", "times"});
-  const Kind kind = range_kind(range, key);
+  const bool of_multiples = strip_multiples(range, key);
+  const Kind kind = of_multiples ? Kind::kReal : range_kind(range, key);
   const double from = range_number(range, key, "from", kind);
   const double to = range_number(range, key, "to", kind);
   const bool geometric = range.find("times") != nullptr;
@@ -77,18 +87,18 @@ std::vector<Tree> range_values(const Tree& range, const std::string& key) {
                                   : std::copysign(range_number(range, key, "step", kind), to - from);
   const double strides = geometric ? std::log(to / from) / std::log(stride) : (to - from) / stride;
   if (!std::isfinite(strides) || strides < 0 || stride == 0) throw refusal("this range never gets from 'from' to 'to'");
-  if (strides >= kMostPoints) throw refusal(fmt::format("the range has more than the limit of {} values", kMostPoints));
 
   std::vector<Tree> values;
   constexpr double kRounding = 1e-9;
-  for (int i = 0; i <= static_cast<int>(strides + kRounding); ++i) {
+  const double count = std::floor(strides + kRounding) + 1;
+  for (int i = 0; i < (count > kMostPoints ? 1 : count); ++i) {
     double value = geometric ? from * std::pow(stride, i) : from + i * stride;
     if (std::abs(i - strides) < kRounding) value = to;
-    const std::string text = quantity_text(kind, value);
+    const std::string text = quantity_text(kind, value) + (of_multiples ? "x" : "");
     if (values.empty() || values.back().text != text)
       values.push_back({Tree::Type::kScalar, key, text, {}, range.where});
   }
-  return values;
+  return {key, values, count > kMostPoints ? count : static_cast<double>(values.size())};
 }
 
 void add_axes(const Tree& map, const std::string& path, std::vector<Axis>& axes) {
@@ -102,9 +112,9 @@ void add_axes(const Tree& map, const std::string& path, std::vector<Axis>& axes)
     if (const auto other = std::ranges::find(axes, axis.key, &Axis::key); other != axes.end()) {
       throw repeated_key("sweep." + axis.key, member.where, other->values.front().where.line);
     }
-    axis.values = is_range             ? range_values(member, axis.key)
-                  : member.is_scalar() ? std::vector{member}
-                                       : member.children;
+    axis.values = member.is_scalar() ? std::vector{member} : member.children;
+    axis.count = static_cast<double>(axis.values.size());
+    if (is_range) axis = range_axis(member, axis.key);
     if (axis.values.empty()) throw InputError(member.where, fmt::format("sweep.{}: has no values", axis.key));
     for (Tree& value : axis.values) {
       if (value.is_null()) throw InputError(member.where, fmt::format("sweep.{}: a value is empty", axis.key));
@@ -124,6 +134,7 @@ std::vector<Axis> parse_axes(const Tree& sweep) {
 }
 
 Cell swept_cell(const Tree& value) {
+  if (const auto multiple = heap_multiple(value.key, value)) return *multiple;
   const Parameter* parameter = find_parameter(lower_case(value.key));
   if (parameter == nullptr || !value.is_scalar() || same_name(value.text, kAuto)) {
     return inline_yaml(value);

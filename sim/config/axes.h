@@ -14,7 +14,9 @@ inline constexpr std::size_t kMostPoints = 10000;
 /// A swept key and its values, each of which is a member of a map with that key.
 struct Axis {
   std::string key;  ///< Dotted, in lower case.
+  /// Only the first, if there are more than `kMostPoints`.
   std::vector<Tree> values;
+  double count = 0;
 };
 
 /// The axes of an experiment's `sweep`, with ranges spelled out.

@@ -260,6 +260,7 @@ void Binder::drop_unused(const Section& section, const Layers& layers, const std
 }
 
 void Binder::assign(Settings& settings, const Assignment& assignment) {
+  if (heap_multiple(assignment.full_key(), assignment.value)) return;  // Experiment::bind works it out.
   std::string text;
   if (settings.declares(assignment.key)) {
     const Kind kind = settings.entry(assignment.key).parameter.kind;

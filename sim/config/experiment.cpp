@@ -21,9 +21,10 @@ void put(Tree& map, Tree member) {
   (found == map.children.end() ? map.children.emplace_back() : *found) = std::move(member);
 }
 
-void check_point_count(std::size_t count, const Location& where) {
+void check_point_count(double count, const Location& where) {
   if (count <= kMostPoints) return;
-  throw InputError(where, fmt::format("the experiment has more than the limit of {} points", kMostPoints));
+  throw InputError(
+      where, fmt::format("the experiment has {:.0f} points, more than the limit of {} points", count, kMostPoints));
 }
 
 }  // namespace
@@ -82,7 +83,7 @@ void Experiment::add_layer(Tree map) {
 void Experiment::cross_cases_with_axes() {
   if (const Tree* cases = own_keys_.find("cases")) {
     expect_map(*cases, "cases:");
-    check_point_count(cases->children.size(), cases->where);
+    check_point_count(static_cast<double>(cases->children.size()), cases->where);
     for (const Tree& overrides : cases->children) {
       expect_map(overrides, fmt::format("cases.{}:", overrides.key));
       points_.push_back({.case_name = overrides.key, .overrides = overrides});
@@ -91,8 +92,11 @@ void Experiment::cross_cases_with_axes() {
   if (points_.empty()) points_.emplace_back();
   const Tree* sweep = own_keys_.find("sweep");
   if (sweep == nullptr) return;
-  for (const Axis& axis : parse_axes(*sweep)) {
-    check_point_count(points_.size() * axis.values.size(), sweep->where);
+  const std::vector<Axis> axes = parse_axes(*sweep);
+  auto count = static_cast<double>(points_.size());
+  for (const Axis& axis : axes) count *= axis.count;
+  check_point_count(count, sweep->where);
+  for (const Axis& axis : axes) {
     std::vector<Point> crossed;
     for (const Point& point : points_) {
       for (const Tree& value : axis.values) crossed.emplace_back(point).labels.children.push_back(value);
@@ -114,7 +118,7 @@ void Experiment::read_listed_points(const Tree& list) {
     throw InputError(list.where, "points: lists every point, so it cannot go with 'cases' or 'sweep'");
   }
   if (!list.is_list() || list.children.empty()) throw InputError(list.where, "points: must be a list of points");
-  check_point_count(list.children.size(), list.where);
+  check_point_count(static_cast<double>(list.children.size()), list.where);
   for (const Tree& item : list.children) {
     expect_map(item, "points", {"case", "labels", "set"});
     Point& point = points_.emplace_back();
@@ -136,6 +140,26 @@ void Experiment::read_baseline(const Tree& baseline) {
   }
   if (baseline_) return;
   throw InputError(baseline.where, fmt::format("baseline: '{}' is not a case; {}", name, suggest_name(name, cases)));
+}
+
+Config Experiment::bind(const Point& point) {
+  const Layers layers = layers_of(point);
+  Config config = binder_.bind(layers);
+  const Assignment* size = layers.last("heap", "size");
+  if (const auto multiple = size != nullptr ? heap_multiple("heap.size", size->value) : std::nullopt) {
+    const auto bytes = static_cast<Bytes>(*multiple * static_cast<double>(smallest_heap(config)));
+    config.heap.set("size", exact_bytes(align_up(bytes, 4 * kKiB * config.run.integer("scale"))), size->value.where);
+  }
+  return config;
+}
+
+Config config_from(const std::vector<ConfigValue>& values, const Location& where) {
+  Layers layers;
+  layers.add(nest(values));
+  Sources sources;
+  Binder binder(sources, where);
+  binder.involve(layers);
+  return binder.bind(layers);
 }
 
 Layers Experiment::layers_of(const Point& point) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "base/tree.h"
 #include "sim/config.h"
 #include "sim/config/binder.h"
+#include "sim/config/writer.h"
 
 namespace farheap {
 
@@ -30,7 +32,9 @@ class Experiment {
   const Tree* experiment_key() const { return own_keys_.children.empty() ? nullptr : &own_keys_.children.front(); }
   /// Cases in the order written; within a case, the last swept key changes fastest.
   const std::vector<Point>& points() const { return points_; }
-  Config bind(const Point& point) { return binder_.bind(layers_of(point)); }
+  Config bind(const Point& point);
+  /// What `heap.size: 1x` is for a config. Set it before binding one that has such a size.
+  std::function<Bytes(const Config&)> smallest_heap;
 
   /// The case that the others are compared with.
   const std::optional<std::string>& baseline() const { return baseline_; }
@@ -59,5 +63,8 @@ class Experiment {
   std::optional<std::string> baseline_;
   std::vector<std::string> notes_;
 };
+
+/// A config with these values, and defaults for the rest. Errors point at `where`.
+Config config_from(const std::vector<ConfigValue>& values, const Location& where);
 
 }  // namespace farheap

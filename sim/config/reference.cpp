@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
+#include "report/columns.h"
 #include "report/terminal.h"
+#include "sim/config/json_schema.h"
 #include "sim/config/presets.h"
 #include "sim/config/schema.h"
 
@@ -112,28 +114,6 @@ std::string preset_table(PresetKind kind) {
 
 std::string sentence(const std::string& text) { return text.ends_with('.') ? text : text + "."; }
 
-}  // namespace
-
-std::vector<std::string> list_topics() {
-  std::vector<std::string> topics = {"machines", "devices"};
-  for (const Section& section : sections()) {
-    if (section.is_axis()) topics.push_back(section.plural);
-  }
-  topics.emplace_back("keys");
-  return topics;
-}
-
-std::string list_text(const std::string& topic) {
-  const auto is = [&](const std::string& plural) { return same_name(topic, plural) || same_name(topic + "s", plural); };
-  if (is("keys")) return aligned(key_lines());
-  if (is("machines")) return aligned(name_lines(presets(PresetKind::kMachines), &Preset::description));
-  if (is("devices")) return aligned(name_lines(presets(PresetKind::kDevices), &Preset::description));
-  for (const Section& section : sections()) {
-    if (section.is_axis() && is(section.plural)) return aligned(name_lines(section.options, &Option::help));
-  }
-  throw InputError(fmt::format("cannot list '{}'; {}", topic, suggest_name(topic, list_topics())));
-}
-
 std::string keys_markdown() {
   std::string text =
       "# Keys\n\n"
@@ -154,6 +134,45 @@ std::string keys_markdown() {
   }
   return text + "\n## Devices\n\nThe keys of a device file.\n" + key_table(device_parameters()) +
          preset_table(PresetKind::kDevices);
+}
+
+std::string columns_markdown() {
+  return "# Columns\n\n"
+         "<!-- Generated: build/farheap list columns --markdown > docs/columns.md -->\n\n"
+         "The columns of every `summary.csv`, in order. A cell that does not apply is empty, and so are the times and\n"
+         "the checksum unless `status` is `ok`. [Results](results.md) has the units, and the columns that a sweep "
+         "adds.\n" +
+         markdown_table({"column", "meaning"}, name_lines(summary_columns(), &Column::help));
+}
+
+}  // namespace
+
+std::vector<std::string> list_topics() {
+  std::vector<std::string> topics = {"machines", "devices"};
+  for (const Section& section : sections()) {
+    if (section.is_axis()) topics.push_back(section.plural);
+  }
+  topics.insert(topics.end(), {"keys", "columns", "schema"});
+  return topics;
+}
+
+std::string list_text(const std::string& topic) {
+  const auto is = [&](const std::string& plural) { return same_name(topic, plural) || same_name(topic + "s", plural); };
+  if (is("keys")) return aligned(key_lines());
+  if (is("columns")) return aligned(name_lines(summary_columns(), &Column::help));
+  if (is("schema")) return config_schema();
+  if (is("machines")) return aligned(name_lines(presets(PresetKind::kMachines), &Preset::description));
+  if (is("devices")) return aligned(name_lines(presets(PresetKind::kDevices), &Preset::description));
+  for (const Section& section : sections()) {
+    if (section.is_axis() && is(section.plural)) return aligned(name_lines(section.options, &Option::help));
+  }
+  throw InputError(fmt::format("cannot list '{}'; {}", topic, suggest_name(topic, list_topics())));
+}
+
+std::string list_markdown(const std::string& topic) {
+  if (same_name(topic, "keys")) return keys_markdown();
+  if (same_name(topic, "columns")) return columns_markdown();
+  throw InputError("--markdown goes only with 'list keys' and 'list columns'");
 }
 
 }  // namespace farheap

@@ -9,7 +9,7 @@ namespace farheap {
 std::vector<std::string> list_topics();
 /// A line for each entry, with its name first. An unknown topic is an InputError.
 std::string list_text(const std::string& topic);
-/// The page docs/keys.md.
-std::string keys_markdown();
+/// docs/keys.md or docs/columns.md.
+std::string list_markdown(const std::string& topic);
 
 }  // namespace farheap

@@ -135,6 +135,18 @@ const Parameter* find_parameter(const Parameters& parameters, std::string_view n
   return nullptr;
 }
 
+std::optional<double> heap_multiple(const std::string& key, const Tree& value) {
+  const std::string text = lower_case(trimmed(value.text));
+  if (!same_name(key, "heap.size") || !(text.ends_with('x') || text.ends_with("×"))) return std::nullopt;
+  try {
+    const double multiple = parse_real(trimmed(std::string_view(text).substr(0, text.find_first_of("x×"))));
+    if (multiple >= 0.1 && multiple <= 1000) return multiple;
+  } catch (const InputError& error) {
+    throw InputError(value.where, key + ": " + error.what());
+  }
+  throw InputError(value.where, key + ": '" + value.text + "' is out of range: a multiple is from 0.1x to 1000x");
+}
+
 std::string join_key(const std::string& path, const std::string& key) {
   return path.empty() || key.empty() ? path + key : path + "." + key;
 }

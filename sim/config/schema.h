@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/tree.h"
 #include "sim/config.h"
 
 namespace farheap {
@@ -58,6 +59,9 @@ std::vector<std::string> names_below(const std::string& path);
 /// The declaration of a lower-case dotted key in the first option that has it, or null.
 const Parameter* find_parameter(const std::string& key);
 const Parameter* find_parameter(const Parameters& parameters, std::string_view name);
+
+/// The 2 of `heap.size: 2x`, or nothing if the key or the text is another. Throws an InputError if it is out of range.
+std::optional<double> heap_multiple(const std::string& key, const Tree& value);
 
 std::string join_key(const std::string& path, const std::string& key);
 

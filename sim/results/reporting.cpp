@@ -27,8 +27,8 @@ Quantity quantity_of_key(const Parameter& parameter, double largest) {
       return Quantity::kShare;
     case Kind::kBytesOrShare:
       return largest <= 1 ? Quantity::kShare : Quantity::kBytes;
-    case Kind::kBytes:
-      return Quantity::kBytes;
+    case Kind::kBytes:  // No heap is as small as its largest multiple.
+      return parameter.name == "size" && largest <= 1000 ? Quantity::kRatio : Quantity::kBytes;
     default:
       return Quantity::kPlain;
   }

@@ -55,7 +55,7 @@ void check_contents(const fs::path& folder, const FileTest& is_written = {}) {
   if (is_present(folder / kComplete)) return;  // `install` checks each file as it finishes the move.
   if (!is_present(folder / kManifestFile)) {
     for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-      if (entry.path().filename() == kPartial) continue;
+      if (entry.path().filename() == kPartial || entry.path().filename() == kPointStore) continue;
       throw InputError({folder}, "holds files and is no earlier result; choose a new or empty folder");
     }
   }
@@ -150,6 +150,10 @@ ResultFolder::Lock::Lock(const fs::path& folder)
   }
 }
 
+void ResultFolder::Lock::sync() const {
+  if (syncfs(descriptor_) != 0) throw RunError(fmt::format("the results cannot be written: {}", std::strerror(errno)));
+}
+
 ResultFolder::Lock::~Lock() { close(descriptor_); }
 
 ResultFolder::ResultFolder(fs::path folder)
@@ -183,6 +187,8 @@ void ResultFolder::commit(Manifest manifest) {
     if (entry.is_regular_file()) manifest.files[entry.path().lexically_relative(staging())] = hash_file(entry.path());
   }
   write_file(staging() / kManifestFile, manifest_json(manifest));
+  // The files of a sweep's points are too many to wait for one by one.
+  if (is_present(staging() / "points")) lock_.sync();
   fs::rename(staging(), folder_ / kComplete);
   install(folder_);
 }

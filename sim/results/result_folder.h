@@ -10,6 +10,9 @@
 
 namespace farheap {
 
+/// Where finished runs are kept: in the result folder, or in out/ for all the folders there.
+inline constexpr const char* kPointStore = ".farheap-points";
+
 using FileTest = std::function<bool(const std::string& name)>;
 
 /// Throws an InputError unless results may go to `folder`: it is new, empty, or an earlier result that nobody has
@@ -47,6 +50,8 @@ class ResultFolder {
     Lock(const Lock&) = delete;
     Lock& operator=(const Lock&) = delete;
     ~Lock();
+    /// Waits until the folder's file system has stored everything.
+    void sync() const;
 
    private:
     int descriptor_;

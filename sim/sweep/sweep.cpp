@@ -2,106 +2,17 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
 
 #include "base/files.h"
 #include "report/csv.h"
 #include "report/summary.h"
 #include "sim/config/yaml.h"
-#include "sim/run.h"
-#include "sim/stores.h"
-#include "sim/sweep/progress.h"
+#include "sim/sweep/local.h"
 
 namespace farheap {
 namespace {
-
-using nlohmann::json;
-
-/// What the sweep keeps of a run.
-struct Outcome {
-  Status status = Status::kOk;
-  Row row;
-  std::vector<std::string> notes;
-};
-
-std::string encode(const Outcome& outcome) {
-  json row = json::object();
-  for (const auto& [column, cell] : outcome.row) {
-    json& slot = row[column];
-    std::visit(
-        [&]<typename Value>(const Value& value) {
-          if constexpr (!std::is_same_v<Value, std::monostate>) slot = value;
-        },
-        cell);
-  }
-  const json message = {{"status", outcome.status}, {"row", row}, {"notes", outcome.notes}};
-  return message.dump(-1, ' ', false, json::error_handler_t::replace);
-}
-
-Outcome decode(const std::string& text) {
-  const json message = json::parse(text);
-  Outcome outcome{.status = message["status"], .notes = message["notes"]};
-  for (const auto& [column, value] : message["row"].items()) {
-    Cell& cell = outcome.row[column];
-    if (value.is_string()) cell = value.get<std::string>();
-    if (value.is_number_float()) cell = value.get<double>();
-    if (value.is_number_integer()) cell = value.get<std::int64_t>();
-    if (value.is_number_unsigned()) cell = value.get<std::uint64_t>();
-  }
-  return outcome;
-}
-
-Outcome record(const std::filesystem::path& folder, const Config& config, const RunResult& result) {
-  write_run(folder, config, result);
-  Outcome outcome{result.status, summary_row(config, result), result.notes};
-  if (result.status != Status::kOk) outcome.notes.push_back(status_name(result.status) + ": " + result.failure);
-  return outcome;
-}
-
-Outcome simulate(const std::filesystem::path& folder, Config config) {
-  RunResult result;
-  try {
-    give_own_store(config, folder.filename());
-    Simulation simulation(config);
-    config = simulation.config();
-    result = simulation.run();
-  } catch (const std::exception& error) {
-    result = {.status = Status::kError, .failure = error.what()};
-  }
-  return record(folder, config, result);
-}
-
-std::vector<Outcome> run_all(Experiment& experiment, const Plan& plan, const PoolLimits& limits,
-                             const std::filesystem::path& points) {
-  std::vector<Outcome> outcomes(plan.runs.size());
-  const auto record_failure = [&](std::size_t index, Status status, const std::string& failure) {
-    const PlannedRun& run = plan.runs[index];
-    std::filesystem::remove_all(points / run.name);
-    outcomes[index] = record(points / run.name, experiment.bind(*run.point), {status, failure});
-  };
-  std::vector<Job> jobs;
-  std::vector<std::size_t> run_of_job;
-  for (std::size_t index = 0; index < plan.runs.size(); ++index) {
-    const PlannedRun* run = &plan.runs[index];
-    if (run->infeasible) {
-      record_failure(index, Status::kInfeasible, *run->infeasible);
-      continue;
-    }
-    jobs.push_back(
-        {run->host_bytes, [&, run] { return encode(simulate(points / run->name, experiment.bind(*run->point))); }});
-    run_of_job.push_back(index);
-  }
-  Progress progress(jobs.size());
-  const auto on_end = [&](std::size_t job, const JobEnd& end) {
-    if (end.how == JobEnd::How::kThrew) throw RunError(end.text);  // Its files could not be written.
-    if (end.how == JobEnd::How::kDied) record_failure(run_of_job[job], Status::kError, end.text);
-    if (end.how == JobEnd::How::kReturned) outcomes[run_of_job[job]] = decode(end.text);
-    progress.advance();
-  };
-  run_jobs(jobs, limits, on_end, [&] { progress.draw(); });
-  return outcomes;
-}
 
 /// Compares each row with the baseline case's row for the same swept values.
 void add_ratios(std::vector<Row>& rows, const std::vector<Point>& points, const std::string& baseline) {
@@ -120,30 +31,64 @@ void add_ratios(std::vector<Row>& rows, const std::vector<Point>& points, const 
 
 }  // namespace
 
-SweepResult run_sweep(Experiment& experiment, const Plan& plan, const PoolLimits& limits,
-                      const std::filesystem::path& folder) {
-  const std::vector<Outcome> outcomes = run_all(experiment, plan, limits, folder / "points");
+std::vector<PendingRun> Sweep::missing_runs() {
+  std::vector<PendingRun> missing;
+  for (const PlannedRun& run : plan_.runs) {
+    if (run.infeasible || !store_.lacks(run.name)) continue;
+    missing.push_back({run.name, run.host_bytes, [this, &run] { return experiment_.bind(*run.point); }});
+  }
+  const std::size_t feasible = std::ranges::count_if(plan_.runs, [](const PlannedRun& run) { return !run.infeasible; });
+  if (missing.size() < feasible)
+    fmt::print(stderr, "{} of {} runs are done already\n", feasible - missing.size(), feasible);
+  return missing;
+}
+
+void Sweep::simulate_missing(const PoolLimits& limits) { simulate_here(missing_runs(), store_, limits); }
+
+bool Sweep::submit_missing(const SlurmArray& array, const SlurmOptions& options, unsigned at_once) {
+  reason_for_loss_ = array.reason_for_loss();
+  if (array.is_queued()) {
+    const std::vector<PendingRun> awaited = missing_runs();
+    fmt::print(stderr, "an earlier Slurm job for this folder is still under way\n");
+    if (!options.waits) return false;
+    array.wait(awaited);
+  }
+  const std::vector<PendingRun> missing = missing_runs();
+  if (missing.empty()) return true;
+  array.submit(missing, options, at_once);
+  if (options.waits) array.wait(missing);
+  return options.waits;
+}
+
+SweepResult Sweep::collect(const std::filesystem::path& folder) {
   SweepResult result;
-  for (std::size_t index = 0; index < outcomes.size(); ++index) {
-    result.has_errors |= outcomes[index].status == Status::kError;
-    for (const std::string& note : outcomes[index].notes) {
-      result.notes.push_back(fmt::format("{}: {}", describe(*plan.runs[index].point), note));
+  std::vector<Row> row_of_run;
+  for (const PlannedRun& run : plan_.runs) {
+    std::optional<Outcome> outcome = run.infeasible ? std::nullopt : store_.load(run.name);
+    if (!outcome) {
+      outcome = outcome_of(experiment_.bind(*run.point), {run.infeasible ? Status::kInfeasible : Status::kError,
+                                                          run.infeasible.value_or(reason_for_loss_)});
     }
+    write_files(folder / "points" / run.name, outcome->files, Sync::kLater);
+    for (const std::string& note : outcome->notes)
+      result.notes.push_back(fmt::format("{}: {}", describe(*run.point), note));
+    result.has_errors |= outcome->status == Status::kError;
+    row_of_run.push_back(std::move(outcome->row));
   }
-  for (std::size_t point = 0; point < plan.labels.size(); ++point) {
-    const std::size_t run = plan.run_of_point[point];
-    Row& row = result.rows.emplace_back(outcomes[run].row);
-    row.insert(plan.labels[point].begin(), plan.labels[point].end());
-    row["point"] = plan.runs[run].name;
+  for (std::size_t point = 0; point < plan_.labels.size(); ++point) {
+    const std::size_t run = plan_.run_of_point[point];
+    Row& row = result.rows.emplace_back(row_of_run[run]);
+    row.insert(plan_.labels[point].begin(), plan_.labels[point].end());
+    row["point"] = plan_.runs[run].name;
   }
-  std::vector<std::string> leading = plan.label_columns;
-  if (experiment.baseline()) {
-    add_ratios(result.rows, experiment.points(), *experiment.baseline());
+  std::vector<std::string> leading = plan_.label_columns;
+  if (experiment_.baseline()) {
+    add_ratios(result.rows, experiment_.points(), *experiment_.baseline());
     leading.insert(leading.end(), {"speedup", "slowdown"});
   }
   leading.emplace_back("point");
   write_file(folder / "summary.csv", to_csv(summary_table(result.rows, leading)));
-  write_file(folder / "config.yaml", plan.filled_yaml);
+  write_file(folder / "config.yaml", plan_.filled_yaml);
   return result;
 }
 

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "sim/sweep/plan.h"
+#include "sim/sweep/point_store.h"
 #include "sim/sweep/process_pool.h"
+#include "sim/sweep/slurm.h"
 
 namespace farheap {
 
@@ -17,8 +20,25 @@ struct SweepResult {
   bool has_errors = false;
 };
 
-/// Simulates each run of the plan in a process of its own, and writes all files of the result but the manifest.
-SweepResult run_sweep(Experiment& experiment, const Plan& plan, const PoolLimits& limits,
-                      const std::filesystem::path& folder);
+/// Gets the runs of a plan into a store, and from there into a result folder.
+class Sweep {
+ public:
+  Sweep(Experiment& experiment, const Plan& plan, const PointStore& store)
+      : experiment_(experiment), plan_(plan), store_(store) {}
+
+  void simulate_missing(const PoolLimits& limits);
+  /// False if the job is left to run.
+  bool submit_missing(const SlurmArray& array, const SlurmOptions& options, unsigned at_once);
+  /// Writes all files of the result but the report and the manifest.
+  SweepResult collect(const std::filesystem::path& folder);
+
+ private:
+  std::vector<PendingRun> missing_runs();
+
+  Experiment& experiment_;
+  const Plan& plan_;
+  const PointStore& store_;
+  std::string reason_for_loss_ = "its result vanished from the store";
+};
 
 }  // namespace farheap

@@ -187,17 +187,22 @@ TEST_F(Cli, SweepBytesDependOnNeitherJobsNorWhereItsConfigCameFrom) {
 
 TEST_F(Cli, AnInterruptedSweepOrFailedWriteLeavesTheEarlierResult) {
   sweep(kSmall);
-  const auto before = files("result");
+  const auto shown = [&] {
+    auto all = files("result");
+    std::erase_if(all, [](const auto& file) { return file.first.starts_with(".farheap-points"); });
+    return all;
+  };
+  const auto before = shown();
   const ProgramRun stopped =
       farheap({"sweep", "input.yaml", "--out", "result", "--set", "sweep.workload.operations=[1, 1e9]"},
               {"timeout", "--preserve-status", "--foreground", "0.5"});
   EXPECT_EQ(stopped.status, 128 + SIGTERM);
-  EXPECT_EQ(files("result"), before);
+  EXPECT_EQ(shown(), before);
   for (const char* command : {"run", "sweep"}) {
     const ProgramRun failed = farheap({command, "input.yaml", "--out", "result"}, {"prlimit", "--fsize=1000"});
     EXPECT_EQ(failed.status, 1);
     EXPECT_THAT(failed.errors, HasSubstr("cannot be written"));
-    EXPECT_EQ(files("result"), before);
+    EXPECT_EQ(shown(), before);
   }
 }
 
@@ -219,9 +224,12 @@ TEST_F(Cli, EveryShippedConfigAndExperimentPassesCheck) {
   }
 }
 
-TEST_F(Cli, KeyReferenceIsCurrent) {
-  EXPECT_TRUE(farheap({"list", "keys", "--markdown"}).out == read_file(FARHEAP_SOURCE_DIR "/docs/keys.md", kMiB))
-      << "run: build/farheap list keys --markdown > docs/keys.md";
+TEST_F(Cli, ReferencePagesAreCurrent) {
+  for (const std::string topic : {"keys", "columns"}) {
+    const std::string page = "docs/" + topic + ".md";
+    EXPECT_TRUE(farheap({"list", topic, "--markdown"}).out == read_file(FARHEAP_SOURCE_DIR "/" + page, kMiB))
+        << "run: build/farheap list " << topic << " --markdown > " << page;
+  }
 }
 
 }  // namespace

@@ -125,7 +125,7 @@ TEST(Barriers, HearOfEachAccessBesideTheCardTable) {
   EXPECT_EQ(far_stores.events, ">>");
 }
 
-#ifndef NDEBUG
+#ifdef FARHEAP_CHECK_REFS
 TEST(RefDeathTest, ADebugBuildTrapsAStaleRawReference) {
   const auto use_after_allocating = [] {
     TestHeap test("serial");

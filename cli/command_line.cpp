@@ -1,3 +1,5 @@
+#include "cli/command_line.h"
+
 #include <fmt/format.h>
 
 #include <boost/program_options.hpp>
@@ -9,6 +11,7 @@
 #include "base/names.h"
 #include "base/units.h"
 #include "report/terminal.h"
+#include "sim/calibrate.h"
 #include "sim/commands.h"
 #include "sim/config/reference.h"
 #include "sim/results/reporting.h"
@@ -29,11 +32,14 @@ class Arguments {
 
   po::options_description_easy_init add() { return options_.add_options(); }
 
-  /// Fills the variables of the options and returns the operand. For `--help`, prints it and throws HelpShown.
+  /// Fills the variables of the options and returns the operand, if it has a name. For `--help`, prints it and throws
+  /// HelpShown.
   std::string parse(const std::string& operand_name) {
     const std::vector<std::string> operands = parse_several(operand_name);
-    if (operands.size() > 1) throw InputError(fmt::format("unexpected argument '{}'\n{}", operands[1], usage_));
-    return operands.front();
+    const std::size_t wanted = operand_name.empty() ? 0 : 1;
+    if (operands.size() > wanted)
+      throw InputError(fmt::format("unexpected argument '{}'\n{}", operands[wanted], usage_));
+    return wanted == 0 ? "" : operands.front();
   }
 
   std::vector<std::string> parse_several(const std::string& operand_name) {
@@ -58,7 +64,8 @@ class Arguments {
       std::cout << usage_ << "\n\n" << options_;
       throw HelpShown();
     }
-    if (operands.empty()) throw InputError(fmt::format("{} is missing\n{}", operand_name, usage_));
+    if (operands.empty() && !operand_name.empty())
+      throw InputError(fmt::format("{} is missing\n{}", operand_name, usage_));
     return operands;
   }
 
@@ -106,14 +113,41 @@ int run(Arguments& arguments) {
   return run_command(request);
 }
 
+void add_slurm_options(Arguments& arguments, bool& wanted, SlurmOptions& slurm) {
+  arguments.add()("slurm", po::bool_switch(&wanted), "run the points as a Slurm job array; the folder must be shared");
+  for (const std::string name : {"partition", "time", "account"}) {
+    const auto pass_on = [&slurm, name](const std::string& value) {
+      slurm.arguments.push_back(fmt::format("--{}={}", name, value));
+    };
+    arguments.add()(name.c_str(), po::value<std::string>()->value_name("VALUE")->notifier(pass_on),
+                    ("sbatch's --" + name + ", for each task").c_str());
+  }
+  const auto pass_on = [&slurm](const std::vector<std::string>& options) {
+    for (const std::string& option : options)
+      slurm.arguments.push_back(option.starts_with('-') ? option : "--" + option);
+  };
+  arguments.add()("sbatch", po::value<std::vector<std::string>>()->value_name("NAME=VALUE")->notifier(pass_on),
+                  "any other option of sbatch, as in --sbatch qos=long; may be repeated")(
+      "no-wait", po::bool_switch()->notifier([&slurm](bool leaves) { slurm.waits = !leaves; }),
+      "submit and leave; the same command collects the results later");
+}
+
 int sweep(Arguments& arguments) {
   Request request;
   add_set_option(arguments, request);
   add_output_options(arguments, request);
   const auto set_jobs = [&](const std::string& text) { request.jobs = parse_jobs(text); };
   arguments.add()("jobs,j", po::value<std::string>()->value_name("N")->notifier(set_jobs),
-                  "the most points to simulate at once (default: one for each core)");
+                  "the most points to simulate at once (default: what the host's cores and memory hold)");
+  bool uses_slurm = false;
+  SlurmOptions slurm;
+  add_slurm_options(arguments, uses_slurm, slurm);
   request.file = arguments.parse("the experiment file");
+  if (uses_slurm) {
+    request.slurm = slurm;
+  } else if (!slurm.waits || !slurm.arguments.empty()) {
+    throw InputError("--partition, --time, --account, --sbatch and --no-wait go only with --slurm");
+  }
   return sweep_command(request);
 }
 
@@ -126,10 +160,9 @@ int check(Arguments& arguments) {
 
 int list(Arguments& arguments) {
   bool markdown = false;
-  arguments.add()("markdown", po::bool_switch(&markdown), "print the keys as a reference page");
+  arguments.add()("markdown", po::bool_switch(&markdown), "print the keys or columns as a reference page");
   const std::string topic = arguments.parse("what to list");
-  if (markdown && !same_name(topic, "keys")) throw InputError("--markdown goes only with 'list keys'");
-  std::cout << (markdown ? keys_markdown() : list_text(topic));
+  std::cout << (markdown ? list_markdown(topic) : list_text(topic));
   return 0;
 }
 
@@ -161,23 +194,76 @@ int snapshot(Arguments& arguments) {
   return snapshot_command(operands[0], operands[1]);
 }
 
+int calibrate(Arguments& arguments) {
+  std::string out = "host.yaml";
+  bool force = false;
+  arguments.add()("out", po::value(&out)->value_name("FILE"), "the machine file to write (default: host.yaml)")(
+      "force", po::bool_switch(&force), "replace the file if it exists");
+  arguments.parse("");
+  return calibrate_command(out, force);
+}
+
 struct Subcommand {
   std::string name;
   std::string operand;
   std::string help;
   int (*main)(Arguments&);
+  /// The arguments of a few typical uses.
+  std::vector<std::string> examples = {};
 };
 
 std::vector<Subcommand> subcommands() {
   return {
-      {"run", "CONFIG", "Simulate one config and write a result folder.", run},
-      {"sweep", "EXPERIMENT", "Simulate every point of an experiment, in parallel.", sweep},
-      {"check", "FILE", "Check a config or experiment, and print it with every default filled in.", check},
-      {"report", "DIR...", "Draw the plots and report.html again; several folders are compared.", report},
-      {"gclog", "LOG...", "Profile a HotSpot GC log, or a rotated set of them, and fit a config to it.", gclog},
-      {"snapshot", "info|verify STORE", "Describe a snapshot store, or check that it is whole.", snapshot},
-      {"list", "WHAT", fmt::format("List {}.", fmt::join(list_topics(), ", ")), list},
+      {"run",
+       "CONFIG",
+       "Simulate one config and write a result folder.",
+       run,
+       {"my.yaml", "my.yaml --set collector=g1 --set heap.size=2x --out g1"}},
+      {"sweep",
+       "EXPERIMENT",
+       "Simulate every point of an experiment, in parallel.",
+       sweep,
+       {"experiments/nvm-latency.yaml", "my.yaml --set 'sweep.seed=[1, 2, 3, 4, 5]'",
+        "large.yaml --slurm --partition short --time 30 --no-wait"}},
+      {"check",
+       "FILE",
+       "Check a config or experiment, and print it with every default filled in.",
+       check,
+       {"my.yaml --set machine=far-memory"}},
+      {"report",
+       "DIR...",
+       "Draw the plots and report.html again; several folders are compared.",
+       report,
+       {"g1", "g1 parallel --out compared"}},
+      {"calibrate",
+       "",
+       "Measure this host's caches and memory, and write a machine file.",
+       calibrate,
+       {"--out lab.yaml"}},
+      {"list",
+       "WHAT",
+       fmt::format("List {}.", fmt::join(list_topics(), ", ")),
+       list,
+       {"collectors", "schema > farheap.schema.json"}},
+      {"gclog",
+       "LOG...",
+       "Profile a HotSpot GC log, or a rotated set of them, and fit a config to it.",
+       gclog,
+       {"gc.log", "gc.log --fit app.yaml"}},
+      {"snapshot",
+       "info|verify STORE",
+       "Describe a snapshot store, or check that it is whole.",
+       snapshot,
+       {"verify heap.pmem"}},
   };
+}
+
+std::string usage_of(const Subcommand& command) {
+  std::string usage = fmt::format("Usage: farheap {} {}{}[OPTIONS]\n{}", command.name, command.operand,
+                                  command.operand.empty() ? "" : " ", command.help);
+  if (!command.examples.empty()) usage += "\n\nExamples:";
+  for (const std::string& example : command.examples) usage += fmt::format("\n  farheap {} {}", command.name, example);
+  return usage;
 }
 
 std::string overview() {
@@ -187,6 +273,8 @@ std::string overview() {
   return "Usage: farheap COMMAND [OPTIONS]\n"
          "Simulates a garbage-collected heap on DRAM, NVM, CXL and far memory.\n\n" +
          aligned(lines) +
+         "\nExample:\n  echo 'workload: gcbench' > my.yaml\n  farheap sweep my.yaml --set 'sweep.machine=[dram, "
+         "dram-optane]'\n"
          "\n'farheap COMMAND --help' lists a command's options, and 'farheap --version' prints the version.\n"
          "Exit status: 0 done, 1 the run failed, 2 bad arguments, config or input.\n";
 }
@@ -199,10 +287,10 @@ int dispatch(std::vector<std::string> words) {
     std::cout << (name == "--version" ? fmt::format("farheap {}\n", version()) : overview());
     return 0;
   }
+  if (name == "slurm-task" && words.size() == 2) return slurm_task_command(words[1]);  // Only job scripts call it.
   for (const Subcommand& command : subcommands()) {
     if (!same_name(command.name, name)) continue;
-    Arguments arguments(fmt::format("Usage: farheap {} {} [OPTIONS]\n{}", command.name, command.operand, command.help),
-                        {words.begin() + 1, words.end()});
+    Arguments arguments(usage_of(command), {words.begin() + 1, words.end()});
     try {
       return command.main(arguments);
     } catch (const Arguments::HelpShown&) {
@@ -213,18 +301,19 @@ int dispatch(std::vector<std::string> words) {
 }
 
 }  // namespace
-}  // namespace farheap
 
-int main(int argc, char** argv) {
+int run_command_line(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // A file-size limit becomes a failed write, with a message.
   try {
-    const int status = farheap::dispatch({argv + 1, argv + argc});
+    const int status = dispatch({argv + 1, argv + argc});
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
-      throw farheap::RunError(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
+      throw RunError(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
     }
     return status;
   } catch (const std::exception& error) {
     std::cerr << "farheap: " << error.what() << '\n';
-    return dynamic_cast<const farheap::InputError*>(&error) != nullptr ? 2 : 1;
+    return dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 1;
   }
 }
+
+}  // namespace farheap

@@ -1,0 +1,12 @@
+# The libraries that farheap links. Its own build and find_package(farheap) both read this.
+find_package(PkgConfig REQUIRED)
+find_package(Boost 1.74 REQUIRED COMPONENTS program_options context)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(SimGrid REQUIRED IMPORTED_TARGET simgrid>=3.32)
+pkg_check_modules(PMDK REQUIRED IMPORTED_TARGET libpmem2)
+pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(Numa REQUIRED IMPORTED_TARGET numa)
+find_package(Threads REQUIRED)
