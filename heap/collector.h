@@ -36,6 +36,8 @@ class Collector : public Hints {
   virtual Address allocate_object(Mutator& mutator, Bytes bytes, Site site, bool after_collection) = 0;
   /// Whether an allocation that names this target space should come to `allocate_object`.
   virtual bool heeds(Site /*site*/) const { return false; }
+  /// A new, zeroed object of a site that names a space. It has no class yet.
+  virtual void initialize(Mutator& /*mutator*/, Address /*object*/, Site /*site*/) {}
   /// What mutators may allocate between two collections. It sets the size of their buffers.
   virtual Bytes nursery_bytes() const = 0;
   virtual Bytes largest_buffer() const { return nursery_bytes(); }
@@ -55,6 +57,12 @@ class Collector : public Hints {
   /// Adds the collector's own figures and tables.
   virtual void report(RunResult& /*result*/) const {}
 };
+
+/// For a figure that the heaps of several servers each report a part of.
+inline void add_to(Cell& sum, std::uint64_t value) {
+  const auto* earlier = std::get_if<std::uint64_t>(&sum);
+  sum = value + (earlier != nullptr ? *earlier : 0);
+}
 
 /// `heap_settings` has the keys that collectors share, such as `young`.
 using CollectorFactory = std::unique_ptr<Collector>(Heap& heap, Settings& settings, Settings& heap_settings);

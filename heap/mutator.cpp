@@ -70,6 +70,7 @@ Address Mutator::allocate_slowly(Bytes bytes, Site site) {
     });
   }
   if (object + bytes != top_) zero_large_object({object, object + bytes});
+  if (site.space != 0) heap_.collector().initialize(*this, object, site);
   return object;
 }
 

@@ -13,11 +13,6 @@
 namespace farheap {
 namespace {
 
-void add(Cell& sum, std::uint64_t value) {
-  const auto* earlier = std::get_if<std::uint64_t>(&sum);
-  sum = value + (earlier != nullptr ? *earlier : 0);
-}
-
 /// Several heaps' records, in the order of their starts.
 template <typename Record>
 void merge_into(std::vector<Record>& all, const std::vector<Record>& more) {
@@ -76,9 +71,9 @@ void Life::lose_power() {
 
 void Life::add_totals(RunResult& result, PersistenceTotals& persisted) const {
   for (const auto& heap : heaps_) {
-    add(result.figures["allocated_objects"], heap->totals.allocated_objects);
-    add(result.figures["allocated_bytes"], heap->totals.allocated_bytes);
-    add(result.figures["promoted_bytes"], heap->totals.promoted_bytes);
+    add_to(result.figures["allocated_objects"], heap->totals.allocated_objects);
+    add_to(result.figures["allocated_bytes"], heap->totals.allocated_bytes);
+    add_to(result.figures["promoted_bytes"], heap->totals.promoted_bytes);
     merge_into(result.pauses, heap->totals.pauses);
     merge_into(result.phases, heap->totals.phases);
     heap->collector().report(result);
@@ -89,16 +84,16 @@ void Life::add_totals(RunResult& result, PersistenceTotals& persisted) const {
 
 void Life::report_end(RunResult& result, bool verifies) const {
   for (const auto& heap : heaps_) {
-    add(result.figures["heap_bytes"], heap->range().size());
-    add(result.figures["metadata_bytes"], heap->metadata_bytes());
+    add_to(result.figures["heap_bytes"], heap->range().size());
+    add_to(result.figures["metadata_bytes"], heap->metadata_bytes());
   }
   if (result.status != Status::kOk) return;
   workload_->report(result);
   for (const auto& heap : heaps_) {
     const Census live = verifies ? verify(*heap) : take_census(*heap);
-    add(result.figures["live_objects"], live.objects);
-    add(result.figures["live_bytes"], live.bytes);
-    add(result.figures["heap_used_end_bytes"], heap->used_bytes());
+    add_to(result.figures["live_objects"], live.objects);
+    add_to(result.figures["live_bytes"], live.bytes);
+    add_to(result.figures["heap_used_end_bytes"], heap->used_bytes());
   }
 }
 

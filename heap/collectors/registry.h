@@ -18,6 +18,11 @@ CollectorChoice parallel_choice();
 CollectorChoice cms_choice();
 CollectorChoice g1_choice();
 CollectorChoice semeru_choice();
+CollectorChoice panthera_choice();
+CollectorChoice unmanaged_choice();
+CollectorChoice kingsguard_n_choice();
+CollectorChoice kingsguard_w_choice();
+CollectorChoice teraheap_choice();
 
 /// The factory of a collector whose constructor takes what a factory is given.
 template <typename Made>

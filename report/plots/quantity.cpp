@@ -15,7 +15,7 @@ Quantity quantity_of(const std::string& column, const KeyQuantities& keys) {
   if (column.ends_with("_bandwidth") || column.ends_with("_rate")) return Quantity::kBandwidth;
   if (column.ends_with("_percent")) return Quantity::kPercent;
   if (column.ends_with("_j")) return Quantity::kJoules;
-  return column == "speedup" || column == "slowdown" ? Quantity::kRatio : Quantity::kPlain;
+  return column == "speedup" || column == "slowdown" || column == "energy_ratio" ? Quantity::kRatio : Quantity::kPlain;
 }
 
 DisplayUnit display_unit(Quantity quantity, double largest) {

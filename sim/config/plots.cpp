@@ -15,7 +15,7 @@ using Columns = std::vector<std::string>;
 std::string column_named(const std::string& written, const Tree& member, const Columns& columns) {
   std::string column = column_of_key(written);
   if (columns.empty() || std::ranges::count(columns, column) > 0) return column;
-  const bool is_ratio = column == "speedup" || column == "slowdown";
+  const bool is_ratio = column == "speedup" || column == "slowdown" || column == "energy_ratio";
   throw InputError(member.where, fmt::format("plots.{}: summary.csv has no column '{}'; {}", member.key, written,
                                              is_ratio ? "it needs a 'baseline'" : suggest_name(column, columns)));
 }

@@ -15,6 +15,8 @@
 namespace farheap {
 namespace {
 
+constexpr std::array kOptionalTierColumns{"_peak_bytes", "_static_j", "_access_j", "_wear_bytes", "_lifetime_s"};
+
 using Values = std::vector<ConfigValue>;
 
 /// The column for a swept value; none if the summary has one already, as for `collector`.
@@ -39,7 +41,10 @@ void check_plots(const Tree& plots, const Plan& plan, const std::set<std::string
   std::vector<std::string> columns = plan.label_columns;
   columns.insert(columns.end(), standard_columns().begin(), standard_columns().end());
   for (const std::string& tier : tiers) std::ranges::copy(columns_of_tier(tier), std::back_inserter(columns));
-  if (has_baseline) columns.insert(columns.end(), {"speedup", "slowdown"});
+  for (const std::string& tier : tiers) {
+    for (const char* suffix : kOptionalTierColumns) columns.push_back(tier + suffix);
+  }
+  if (has_baseline) columns.insert(columns.end(), {"speedup", "slowdown", "energy_ratio"});
   parse_plots(plots, columns);
 }
 

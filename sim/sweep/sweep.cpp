@@ -16,16 +16,20 @@ namespace {
 
 /// Compares each row with the baseline case's row for the same swept values.
 void add_ratios(std::vector<Row>& rows, const std::vector<Point>& points, const std::string& baseline) {
-  std::map<std::string, double> baseline_times;
-  const auto time_of = [&](std::size_t i) { return number_in(cell_at(rows[i], "time_s")).value_or(0); };
+  std::map<std::string, Row> baselines;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (points[i].case_name == baseline) baseline_times[inline_yaml(points[i].labels)] = time_of(i);
+    if (points[i].case_name == baseline) baselines[inline_yaml(points[i].labels)] = rows[i];
   }
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const double baseline_time = baseline_times[inline_yaml(points[i].labels)];
-    if (baseline_time == 0 || time_of(i) == 0) continue;
-    rows[i]["speedup"] = baseline_time / time_of(i);
-    rows[i]["slowdown"] = time_of(i) / baseline_time;
+    const Row& base = baselines[inline_yaml(points[i].labels)];
+    const auto divide = [&](const char* ratio, const Row& above, const Row& below, const char* column) {
+      const double top = number_in(cell_at(above, column)).value_or(0);
+      const double bottom = number_in(cell_at(below, column)).value_or(0);
+      if (top > 0 && bottom > 0) rows[i][ratio] = top / bottom;
+    };
+    divide("speedup", base, rows[i], "time_s");
+    divide("slowdown", rows[i], base, "time_s");
+    divide("energy_ratio", rows[i], base, "energy_j");
   }
 }
 
@@ -84,7 +88,7 @@ SweepResult Sweep::collect(const std::filesystem::path& folder) {
   std::vector<std::string> leading = plan_.label_columns;
   if (experiment_.baseline()) {
     add_ratios(result.rows, experiment_.points(), *experiment_.baseline());
-    leading.insert(leading.end(), {"speedup", "slowdown"});
+    leading.insert(leading.end(), {"speedup", "slowdown", "energy_ratio"});
   }
   leading.emplace_back("point");
   write_file(folder / "summary.csv", to_csv(summary_table(result.rows, leading)));

@@ -52,12 +52,14 @@ class CardTable {
     }
   }
 
-  /// Visits the reference slots in `run`, which starts on a card.
+  /// Visits the reference slots in `run`, which starts on a card. A visitor with `enter` hears of each object first.
   template <typename Visit>
   static void scan_slots(Worker& worker, const ObjectStarts& starts, Range run, Visit&& visit) {
     worker.count(Op::kScanCard);
-    worker.walk({starts.object_covering(worker, run.begin), run.end},
-                [&](Address object, const Shape& shape) { worker.for_each_slot(object, shape, run, visit); });
+    worker.walk({starts.object_covering(worker, run.begin), run.end}, [&](Address object, const Shape& shape) {
+      if constexpr (requires { visit.enter(object); }) visit.enter(object);
+      worker.for_each_slot(object, shape, run, visit);
+    });
   }
 
  private:

@@ -13,6 +13,7 @@ namespace farheap {
 ///     Address place(Worker&, Address object, Bytes bytes, MarkWord& mark);
 ///     // Each slot that has been scanned, with what it now holds.
 ///     void remember(Worker&, Address slot, Address target);
+///     Task task_for(Worker&, Address slot);    // Optional: adds bits that the policy takes off before `process`.
 template <typename Policy>
 class Evacuation {
  public:
@@ -44,6 +45,7 @@ class Evacuation {
       if (!policy_.is_condemned(worker, target)) return policy_.remember(worker, slot, target);
       if (previous != 0) worker.prefetch(previous);
       previous = target;
+      if constexpr (requires { policy_.task_for(worker, slot); }) slot = policy_.task_for(worker, slot);
       worker.push(slot);
     };
   }

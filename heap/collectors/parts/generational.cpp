@@ -11,11 +11,12 @@ Parameter tenuring_limit_parameter() {
 }
 
 GenerationalCollector::GenerationalCollector(Heap& heap, Settings& settings, Settings& heap_settings, int workers,
-                                             Bytes alignment)
+                                             Bytes alignment, Survivors survivors)
     : heap_(heap),
-      generations_(heap, heap_settings, alignment),
+      generations_(heap, heap_settings, alignment, survivors),
       gang_(heap, workers),
-      tenuring_limit_(static_cast<unsigned>(settings.integer("tenuring_limit"))) {}
+      tenuring_limit_(survivors == Survivors::kTwoSpaces ? static_cast<unsigned>(settings.integer("tenuring_limit"))
+                                                         : 0) {}
 
 void GenerationalCollector::start() {
   gang_.start();
@@ -33,13 +34,22 @@ Range GenerationalCollector::allocate_buffer(Mutator& /*mutator*/, Bytes least, 
 Address GenerationalCollector::allocate_object(Mutator& mutator, Bytes bytes, Site /*site*/, bool after_collection) {
   if (const Address object = generations_.eden().allocate(bytes)) return object;
   if (!after_collection && !prefers_old(bytes)) return 0;
-  const Address object = generations_.old().allocate(bytes);
-  if (object != 0) generations_.old().note(mutator.memory, {object, object + bytes});
-  return object;
+  return allocate_old(mutator.memory, bytes);
+}
+
+Address GenerationalCollector::allocate_old(ThreadContext& thread, Bytes bytes, bool fast) {
+  for (const bool in_fast : {fast, !fast}) {
+    Space& space = in_fast ? generations_.fast_old() : generations_.old();
+    const Address object = space.allocate(bytes);
+    if (object == 0) continue;
+    space.note(thread, {object, object + bytes});
+    return object;
+  }
+  return 0;
 }
 
 bool GenerationalCollector::remembers(Address slot, Address target) const {
-  return !generations_.old().range().contains(slot) || !generations_.young().contains(target) ||
+  return !generations_.old_range().contains(slot) || !generations_.young().contains(target) ||
          generations_.cards().peek_dirty(slot);
 }
 
@@ -66,13 +76,16 @@ bool GenerationalCollector::collect_young(const std::string& cause) {
 
 void GenerationalCollector::collect_all(Effort effort, const std::string& cause) {
   heap_.pause(PauseKind::kFull, cause, [&] {
-    const Range used_before = generations_.old().used();
+    std::vector<Range> used_before;
+    for (const Space* space : generations_.old_spaces()) used_before.push_back(space->used());
     compact(effort);
     if (generations_.from().used().empty()) generations_.swap_survivors();
     gang_.run_alone("reset cards", [&](Worker& worker) {
-      generations_.cards().set_all(worker, used_before, false);
+      for (const Range used : used_before) generations_.cards().set_all(worker, used, false);
       // Where young objects are left, any old one may point at them.
-      generations_.cards().set_all(worker, generations_.old().used(), generations_.young_used_bytes() > 0);
+      for (const Space* space : generations_.old_spaces()) {
+        generations_.cards().set_all(worker, space->used(), generations_.young_used_bytes() > 0);
+      }
     });
   });
 }

@@ -17,7 +17,7 @@ class GenerationalCollector : public Collector {
   static constexpr Bytes kParallelAlignment = 512 * kKiB;
 
   GenerationalCollector(Heap& heap, Settings& settings, Settings& heap_settings, int workers,
-                        Bytes alignment = kParallelAlignment);
+                        Bytes alignment = kParallelAlignment, Survivors survivors = Survivors::kTwoSpaces);
 
   void start() override;
   Range allocate_buffer(Mutator& mutator, Bytes least, Bytes wanted) override;
@@ -35,8 +35,10 @@ class GenerationalCollector : public Collector {
   /// Whether an object that eden has no room for should go to the old space rather than start a collection.
   virtual bool prefers_old(Bytes bytes) const { return bytes > nursery_bytes(); }
 
-  Bytes old_free_bytes() const { return generations_.old().free_bytes() + listed_bytes(); }
+  Bytes old_free_bytes() const { return generations_.old_free_bytes() + listed_bytes(); }
   bool young_collection_is_safe();
+  /// Room in this old space, or else in the other if there are two; 0 if neither has any.
+  Address allocate_old(ThreadContext& thread, Bytes bytes, bool fast = false);
 
   Gang& gang() { return gang_; }
   Generations& generations() { return generations_; }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <span>
+
 #include "base/settings.h"
 
 namespace farheap {
@@ -25,32 +27,47 @@ Range read_young(Range heap, Settings& settings, Bytes alignment) {
 
 }  // namespace
 
-Generations::Generations(Heap& heap, Settings& heap_settings, Bytes alignment)
+Generations::Generations(Heap& heap, Settings& heap_settings, Bytes alignment, Survivors survivors)
     : young_(read_young(heap.range(), heap_settings, alignment)),
       cards_(heap, heap.range()),
-      starts_(heap, {heap.range().begin, young_.begin}) {
+      starts_(heap, {heap.range().begin, survivors == Survivors::kObserver ? young_.end : young_.begin}) {
+  const bool observes = survivors == Survivors::kObserver;
+  const Bytes parts = observes ? 3 : heap_settings.integer("survivor_ratio") + 2;
   const Bytes survivor =
-      aligned_size(young_.size() / (heap_settings.integer("survivor_ratio") + 2), alignment, heap_settings);
-  if (survivor == 0) {
+      survivors == Survivors::kNone ? 0 : aligned_size(young_.size() / parts, alignment, heap_settings);
+  if (survivor == 0 && survivors != Survivors::kNone) {
     throw heap_settings.infeasible("young", fmt::format("a young generation of {} leaves each survivor space less "
                                                         "than a page; raise it, or lower heap.survivor_ratio",
                                                         readable_bytes(young_.size())));
   }
   const Address eden_end = young_.end - 2 * survivor;
+  const ObjectStarts* noted = observes ? &starts_ : nullptr;
   spaces_ = {Space({heap.range().begin, young_.begin}, &starts_), Space({young_.begin, eden_end}),
-             Space({eden_end, eden_end + survivor}), Space({eden_end + survivor, young_.end})};
+             Space({eden_end, eden_end + survivor}, noted), Space({eden_end + survivor, young_.end}, noted)};
   cards_.install_barrier();
 }
 
+void Generations::split_old(Bytes fast_bytes) {
+  const Range whole = old_range();
+  old() = Space({whole.begin, whole.end - fast_bytes}, &starts_);
+  fast_old_ = Space({whole.end - fast_bytes, whole.end}, &starts_);
+}
+
+std::vector<Space*> Generations::old_spaces() {
+  if (fast_old_.capacity() == 0) return {&old()};
+  return {&old(), &fast_old_};
+}
+
 std::vector<Space*> Generations::spaces() {
-  std::vector<Space*> all;
-  for (Space& space : spaces_) all.push_back(&space);
+  std::vector<Space*> all = old_spaces();
+  for (Space& space : std::span(spaces_).subspan(1)) all.push_back(&space);
   return all;
 }
 
 std::vector<Range> Generations::used_ranges() const {
   std::vector<Range> ranges;
   for (const Space& space : spaces_) ranges.push_back(space.used());
+  if (fast_old_.capacity() > 0) ranges.insert(ranges.begin() + 1, fast_old_.used());
   return ranges;
 }
 

@@ -8,12 +8,19 @@
 
 namespace farheap {
 
+/// What the young generation has beside eden.
+enum class Survivors {
+  kTwoSpaces,  ///< As `heap.survivor_ratio` says.
+  kNone,
+  kObserver,  ///< Two spaces of eden's size, whose cards can be scanned as the old space's can.
+};
+
 /// HotSpot's classic heap, in address order: the old space, eden and two survivor spaces, with the card table and
 /// object starts that let a young collection find references from old objects.
 class Generations {
  public:
   /// HotSpot rounds the young generation and the survivor spaces down to `alignment`, and so changes eden.
-  Generations(Heap& heap, Settings& heap_settings, Bytes alignment);
+  Generations(Heap& heap, Settings& heap_settings, Bytes alignment, Survivors survivors = Survivors::kTwoSpaces);
 
   Space& old() { return spaces_[0]; }
   Space& eden() { return spaces_[1]; }
@@ -23,6 +30,14 @@ class Generations {
   const Space& eden() const { return spaces_[1]; }
   void swap_survivors() { from_ = 5 - from_; }
 
+  /// Makes the end of the empty old space a second one. Until then that one has no room.
+  void split_old(Bytes fast_bytes);
+  Space& fast_old() { return fast_old_; }
+  std::vector<Space*> old_spaces();
+  Range old_range() const { return {old().range().begin, young_.begin}; }
+  Bytes old_free_bytes() const { return old().free_bytes() + fast_old_.free_bytes(); }
+
+  /// In address order.
   std::vector<Space*> spaces();
   std::vector<Range> used_ranges() const;
   Range young() const { return young_; }
@@ -35,6 +50,7 @@ class Generations {
   CardTable cards_;
   ObjectStarts starts_;
   std::array<Space, 4> spaces_;
+  Space fast_old_;
   std::size_t from_ = 2;
 };
 

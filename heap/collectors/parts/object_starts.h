@@ -8,15 +8,16 @@
 
 namespace farheap {
 
-/// For each card, how many words back the object that covers its first byte starts.
-class ObjectStarts {
+/// For each card of `kBytes`, how many words back the object that covers its first byte starts.
+template <Bytes kBytes>
+class BasicObjectStarts {
  public:
-  ObjectStarts(Heap& heap, Range covered)
-      : origin_(heap.reserve_table(covered.size() / kCardBytes * sizeof(Entry)).begin -
-                covered.begin / kCardBytes * sizeof(Entry)) {}
+  BasicObjectStarts(Heap& heap, Range covered)
+      : origin_(heap.reserve_table(covered.size() / kBytes * sizeof(Entry)).begin -
+                covered.begin / kBytes * sizeof(Entry)) {}
 
   void note(ThreadContext& thread, Range object) const {
-    for (Address card = align_up(object.begin, kCardBytes); card < object.end; card += kCardBytes) {
+    for (Address card = align_up(object.begin, kBytes); card < object.end; card += kBytes) {
       thread.store(entry(card), static_cast<Entry>((card - object.begin) / kWordBytes));
     }
   }
@@ -29,9 +30,11 @@ class ObjectStarts {
  private:
   using Entry = std::uint32_t;
 
-  Address entry(Address card) const { return origin_ + card / kCardBytes * sizeof(Entry); }
+  Address entry(Address card) const { return origin_ + card / kBytes * sizeof(Entry); }
 
   Address origin_;
 };
+
+using ObjectStarts = BasicObjectStarts<kCardBytes>;
 
 }  // namespace farheap

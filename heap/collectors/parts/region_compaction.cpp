@@ -31,21 +31,25 @@ struct Region {
 
 }  // namespace
 
-class RegionCompaction::Pass {
+class RegionCompaction::Pass final : public LiveMarks {
  public:
-  Pass(const RegionCompaction& tables, Gang& gang, const std::vector<Space*>& spaces)
-      : tables_(tables), bitmap_(tables.bitmap_), gang_(gang), spaces_(spaces), heap_(gang.heap().range()) {
-    for (const Space* space : spaces) {
-      first_regions_.push_back(regions_.size());
-      for (Address begin = space->used().begin; begin < space->top(); begin += tables.region_bytes_) {
-        regions_.push_back({{begin, std::min(begin + tables.region_bytes_, space->top())}});
-      }
-    }
-    first_regions_.push_back(regions_.size());
-  }
+  Pass(const RegionCompaction& tables, Gang& gang, const std::vector<Space*>& spaces, std::size_t closed_spaces)
+      : tables_(tables),
+        bitmap_(tables.bitmap_),
+        gang_(gang),
+        spaces_(spaces),
+        closed_spaces_(closed_spaces),
+        heap_(gang.heap().range()) {}
 
-  void run(bool tight) {
-    Marker(gang_, *this).mark_from_roots();
+  void run(bool tight, const std::function<void(LiveMarks&)>& mark) {
+    if (mark) {
+      lay_out_regions(&Space::range);
+      mark(*this);
+      lay_out_regions(&Space::used);
+    } else {
+      lay_out_regions(&Space::used);
+      Marker(gang_, *this).mark_from_roots();
+    }
     gang_.run_alone("summary", [&](Worker& worker) {
       choose_destinations(worker, tight);
       order_moves();
@@ -56,9 +60,9 @@ class RegionCompaction::Pass {
                     [this](Worker& worker, const Region& region) { bitmap_.clear(worker, region.stretch); });
   }
 
-  bool is_marked(Worker& worker, Address object) const { return bitmap_.is_set(worker, object); }
+  bool is_marked(Worker& worker, Address object) const override { return bitmap_.is_set(worker, object); }
 
-  void mark(Worker& worker, Address object, const Shape& shape) {
+  void mark(Worker& worker, Address object, const Shape& shape) override {
     worker.count(Op::kAtomic, 2);
     bitmap_.set(worker, {object, object + shape.bytes});
     std::size_t space = 0;
@@ -71,6 +75,24 @@ class RegionCompaction::Pass {
   }
 
  private:
+  /// Covers that extent of each space. Regions that were there before keep their marks.
+  void lay_out_regions(Range (Space::*extent)() const) {
+    std::vector<Region> regions;
+    std::vector<std::size_t> firsts;
+    for (const Space* space : spaces_) {
+      const Range covered = (space->*extent)();
+      std::size_t earlier = regions_.empty() ? 0 : first_regions_[firsts.size()];
+      firsts.push_back(regions.size());
+      for (Address begin = covered.begin; begin < covered.end; begin += tables_.region_bytes_) {
+        regions.push_back(regions_.empty() ? Region{} : regions_[earlier++]);
+        regions.back().stretch = {begin, std::min(begin + tables_.region_bytes_, covered.end)};
+      }
+    }
+    firsts.push_back(regions.size());
+    regions_ = std::move(regions);
+    first_regions_ = std::move(firsts);
+  }
+
   Region& touch(Worker& worker, std::size_t index) {
     worker.touch_to_write(tables_.region_table_ + index * kRegionRecordBytes);
     return regions_[index];
@@ -106,8 +128,10 @@ class RegionCompaction::Pass {
         region.target->set_top(dense_.end);
         continue;
       }
-      while (spaces_[filling]->free_bytes() < region.live) ++filling;
-      region.target = spaces_[filling];
+      const auto home =
+          static_cast<std::size_t>(std::ranges::upper_bound(first_regions_, index) - first_regions_.begin() - 1);
+      while (home >= closed_spaces_ && spaces_[filling]->free_bytes() < region.live) ++filling;
+      region.target = spaces_[home < closed_spaces_ ? home : filling];
       region.destination = region.target->allocate(region.live);
     }
     // Shadows are free memory that is neither a source nor a destination. The young spaces' is used first.
@@ -122,12 +146,14 @@ class RegionCompaction::Pass {
 
   bool moves(const Region& region) const { return region.live != 0 && !dense_.contains(region.objects.begin); }
 
-  /// Sources and destinations both rise with the region's number.
+  /// Sources rise with the region's number. So do destinations, but for one fall after the closed spaces.
   void order_moves() {
     std::size_t first = 0;
+    Address previous = 0;
     for (std::size_t index = 0; index < regions_.size(); ++index) {
       Region& region = regions_[index];
       if (!moves(region)) continue;
+      if (region.destination < std::exchange(previous, region.destination)) first = 0;
       while (first < index && regions_[first].objects.end <= region.destination) ++first;
       for (std::size_t other = first; other < index; ++other) {
         if (regions_[other].stretch.begin >= region.destination + region.live) break;
@@ -239,6 +265,7 @@ class RegionCompaction::Pass {
   const MarkBitmap& bitmap_;
   Gang& gang_;
   const std::vector<Space*>& spaces_;
+  std::size_t closed_spaces_;
   Range heap_;
   std::vector<Region> regions_;
   std::vector<std::size_t> first_regions_;  // For each space, and one past the last.
@@ -257,10 +284,15 @@ RegionCompaction::RegionCompaction(Heap& heap)
                     heap.range().begin / kBlockBytes * sizeof(Address)) {}
 
 void RegionCompaction::run(Gang& gang, const std::vector<Space*>& spaces, bool tight) {
+  run(gang, spaces, tight, 1, {});
+}
+
+void RegionCompaction::run(Gang& gang, const std::vector<Space*>& spaces, bool tight, std::size_t closed_spaces,
+                           const std::function<void(LiveMarks&)>& mark) {
   ++collections_;
   tight = tight || collections_ == kFirstTightCollection || collections_ - last_tight_collection_ > kTightInterval;
   if (tight) last_tight_collection_ = collections_;
-  Pass(*this, gang, spaces).run(tight);
+  Pass(*this, gang, spaces, closed_spaces).run(tight, mark);
 }
 
 }  // namespace farheap

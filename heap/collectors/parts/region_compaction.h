@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "heap/collectors/parts/mark_bitmap.h"
@@ -8,6 +9,16 @@ namespace farheap {
 
 class Gang;
 class Space;
+class Worker;
+struct Shape;
+
+/// Where a mark phase records the live objects.
+class LiveMarks {
+ public:
+  virtual ~LiveMarks() = default;
+  virtual bool is_marked(Worker& worker, Address object) const = 0;
+  virtual void mark(Worker& worker, Address object, const Shape& shape) = 0;
+};
 
 /// Parallel's full collection. Workers mark in a bitmap; a summary gives each region's live objects their place; then
 /// workers move a region at a time, each as soon as the regions in its way have left. New addresses come from the
@@ -19,6 +30,10 @@ class RegionCompaction {
   /// `spaces` are in address order, and objects fill them from the first. Unless `tight`, a dense stretch at the
   /// bottom of the first may stay in place with its dead objects.
   void run(Gang& gang, const std::vector<Space*>& spaces, bool tight);
+  /// The same, but no object leaves one of the first `closed_spaces`. `mark`, unless it is empty, takes the place of
+  /// the mark phase, and may allocate in the spaces.
+  void run(Gang& gang, const std::vector<Space*>& spaces, bool tight, std::size_t closed_spaces,
+           const std::function<void(LiveMarks&)>& mark);
 
  private:
   class Pass;

@@ -3,6 +3,7 @@
 #include "heap/collectors/parts/copy_buffer.h"
 #include "heap/collectors/parts/evacuation.h"
 #include "heap/collectors/parts/generations.h"
+#include "heap/collectors/parts/tags.h"
 
 namespace farheap {
 namespace {
@@ -13,15 +14,21 @@ constexpr Bytes kPromotionBuffer = 8 * kKiB;
 constexpr Bytes kStripe = 128 * kCardBytes;
 constexpr Bytes kWarmAhead = 256;
 
-template <bool kParallel>
+/// A queued slot carries the tag of its object in these bits.
+constexpr unsigned kTagShift = 62;
+
+template <bool kParallel, bool kByTag = false>
 class Scavenge {
  public:
   static constexpr bool kQueuesCopies = kParallel;
 
-  Scavenge(Gang& gang, Generations& generations, unsigned tenuring_threshold, Promoter* promoter = nullptr)
+  Scavenge(Gang& gang, Generations& generations, unsigned tenuring_threshold, Promoter* promoter = nullptr,
+           TagRules rules = {})
       : gang_(gang),
         generations_(generations),
+        rules_(rules),
         young_(generations.young()),
+        condemned_(rules.spares_survivors ? generations.eden().range() : young_),
         to_(generations.to().range()),
         old_before_(generations.old().used()),
         tenuring_threshold_(tenuring_threshold),
@@ -30,81 +37,140 @@ class Scavenge {
     const auto buffer = [&](Space& space, Bytes size) {
       return CopyBuffer(space, kParallel ? std::min(size, space.capacity() / (2 * gang.size())) : 0);
     };
-    buffers_.assign(gang.size(),
-                    {buffer(generations.to(), kSurvivorBuffer), buffer(generations.old(), kPromotionBuffer)});
+    copiers_.assign(gang.size(),
+                    {buffer(rules.spares_survivors ? generations.from() : generations.to(), kSurvivorBuffer),
+                     buffer(generations.old(), kPromotionBuffer), buffer(generations.fast_old(), kPromotionBuffer)});
   }
 
   ScavengeResult run() {
-    gang_.run("copy young",
-              [this](Worker& worker) { kParallel ? copy_depth_first(worker) : copy_breadth_first(worker); });
+    add_stripes(generations_.fast_old().used());
+    if (rules_.spreads && !stripes_.empty()) {
+      // What the fast part reaches is copied first, so its tag wins whatever the workers' order.
+      gang_.run("copy young of fast", [this](Worker& worker) { copy_depth_first(worker, 0); });
+      stripes_.clear();
+    }
+    add_stripes(old_before_);
+    if (rules_.spares_survivors) add_stripes(generations_.from().used());
+    gang_.run("copy young", [this](Worker& worker) {
+      if (!kParallel) return copy_breadth_first(worker);
+      copy_depth_first(worker, gang_.heap().root_group_count());
+      Copier& copier = copiers_[worker.index];
+      for (CopyBuffer* buffer : {&copier.survivor, &copier.promotion, &copier.fast_promotion}) buffer->retire(worker);
+    });
     evacuation_.update_weak_references();
     if (evacuation_.failed()) {
       gang_.run_alone("undo forwarding", [this](Worker& worker) {
-        evacuation_.undo_forwarding(worker, {generations_.eden().used(), generations_.from().used()});
+        evacuation_.undo_forwarding(
+            worker, {generations_.eden().used(), rules_.spares_survivors ? Range{} : generations_.from().used()});
       });
     } else {
       generations_.eden().clear();
-      generations_.from().clear();
+      if (!rules_.spares_survivors) generations_.from().clear();
     }
-    generations_.swap_survivors();
+    if (!rules_.spares_survivors) generations_.swap_survivors();
     return {survivors_, evacuation_.failed()};
   }
 
   bool is_condemned(Worker& /*worker*/, Address object) const {
-    return young_.contains(object) && !to_.contains(object);
+    return condemned_.contains(object) && !to_.contains(object);
   }
 
   Address place(Worker& worker, Address /*object*/, Bytes bytes, MarkWord& mark) {
-    Buffers& buffers = buffers_[worker.index];
-    if (mark.age() < tenuring_threshold_) {
-      if (const Address copy = buffers.survivor.allocate(worker, bytes)) {
+    Copier& copier = copiers_[worker.index];
+    Tag tag = Tag::kNone;
+    if constexpr (kByTag) {
+      tag = tag_of(mark);
+      if (copier.arriving == Tag::kFast || tag == Tag::kNone) tag = copier.arriving;
+      mark = with_tag(mark, tag);
+      copier.leaving = tag;
+    }
+    if (mark.age() < tenuring_threshold_ && (tag == Tag::kNone || !rules_.promotes_at_once)) {
+      if (const Address copy = copier.survivor.allocate(worker, bytes)) {
         mark = mark.with_age(mark.age() + 1);
         survivors_.add(mark.age(), bytes);
         return copy;
       }
     }
-    return promoter_ != nullptr ? promoter_->promote(worker, bytes) : buffers.promotion.allocate(worker, bytes);
+    if (promoter_ != nullptr) return promoter_->promote(worker, bytes);
+    const Address copy = (tag == Tag::kFast ? copier.fast_promotion : copier.promotion).allocate(worker, bytes);
+    if (!kByTag || copy != 0) return copy;
+    return (tag == Tag::kFast ? copier.promotion : copier.fast_promotion).allocate(worker, bytes);
   }
 
   void remember(Worker& worker, Address slot, Address target) const {
     if (slot < young_.begin && young_.contains(target)) generations_.cards().dirty(worker, slot);
   }
 
+  Task task_for(const Worker& worker, Address slot) const {
+    return kByTag && rules_.spreads ? slot | static_cast<Task>(copiers_[worker.index].leaving) << kTagShift : slot;
+  }
+
  private:
-  struct Buffers {
+  /// One worker's buffers, the tag of the object that holds the slot in hand, and that of the object being scanned.
+  struct Copier {
     CopyBuffer survivor;
     CopyBuffer promotion;
+    CopyBuffer fast_promotion;
+    Tag arriving = Tag::kNone;
+    Tag leaving = Tag::kNone;
   };
 
-  std::size_t stripe_count() const { return align_up(old_before_.size(), kStripe) / kStripe; }
+  /// Visits the slots of old objects.
+  template <typename Visit>
+  struct CardVisitor : Visit {
+    void enter(Address object) { scavenge.begin_scan(worker, object); }
+
+    Scavenge& scavenge;
+    Worker& worker;
+  };
+
+  void begin_scan(Worker& worker, Address object) {
+    if (!kByTag || !rules_.spreads) return;
+    const MarkWord mark = worker.mark_of(object);
+    copiers_[worker.index].leaving = mark.is_forwarded() ? Tag::kNone : tag_of(mark);
+  }
+
+  void add_stripes(Range used) {
+    for (Address begin = used.begin; begin < used.end; begin += kStripe) {
+      stripes_.push_back({begin, std::min(begin + kStripe, used.end)});
+    }
+  }
 
   template <typename Visit>
   void scan_stripe(Worker& worker, std::size_t number, Visit visit) {
-    const Address begin = old_before_.begin + number * kStripe;
-    generations_.cards().scan(worker, generations_.starts(), {begin, std::min(begin + kStripe, old_before_.end)},
-                              visit);
+    generations_.cards().scan(worker, generations_.starts(), stripes_[number],
+                              CardVisitor<Visit>{visit, *this, worker});
+  }
+
+  void process(Worker& worker, Task task) {
+    if (kByTag && ArrayPiece::is(task)) {
+      begin_scan(worker, ArrayPiece::from(task).array);
+    } else if (kByTag) {
+      copiers_[worker.index].arriving = static_cast<Tag>(task >> kTagShift);
+      task &= (Task{1} << kTagShift) - 1;
+    }
+    evacuation_.process(worker, task);
   }
 
   // Parallel starts with the cards and Serial with the roots. What comes first finds room in the survivor space.
 
-  void copy_depth_first(Worker& worker) {
-    const auto process = [&](Task task) { evacuation_.process(worker, task); };
-    while (const auto number = gang_.claim(worker, stripe_count() + gang_.heap().root_group_count())) {
-      if (*number < stripe_count()) {
+  void copy_depth_first(Worker& worker, std::size_t root_groups) {
+    const auto work = [&](Task task) { process(worker, task); };
+    while (const auto number = gang_.claim(worker, stripes_.size() + root_groups)) {
+      if (*number < stripes_.size()) {
         scan_stripe(worker, *number, evacuation_.queueing(worker));
       } else {
-        evacuation_.evacuate_root_group(worker, *number - stripe_count());
+        copiers_[worker.index].arriving = Tag::kNone;
+        evacuation_.evacuate_root_group(worker, *number - stripes_.size());
       }
-      worker.drain(process);
+      worker.drain(work);
     }
-    worker.drain_and_steal(process);
-    buffers_[worker.index].survivor.retire(worker);
-    buffers_[worker.index].promotion.retire(worker);
+    worker.drain_and_steal(work);
   }
 
   void copy_breadth_first(Worker& worker) {
     evacuation_.evacuate_roots(worker);
-    while (const auto number = gang_.claim(worker, stripe_count())) {
+    while (const auto number = gang_.claim(worker, stripes_.size())) {
       scan_stripe(worker, *number, [&](Address slot) { evacuation_.update(worker, slot); });
     }
     // The copies are their own queue. Only objects that could not move go through the worker's.
@@ -142,12 +208,15 @@ class Scavenge {
 
   Gang& gang_;
   Generations& generations_;
+  TagRules rules_;
   Range young_;
+  Range condemned_;
   Range to_;
   Range old_before_;
   unsigned tenuring_threshold_;
   Promoter* promoter_;
-  std::vector<Buffers> buffers_;
+  std::vector<Range> stripes_;
+  std::vector<Copier> copiers_;
   AgeTable survivors_;
   Evacuation<Scavenge> evacuation_;
 };
@@ -161,6 +230,10 @@ ScavengeResult scavenge_breadth_first(Gang& gang, Generations& generations, unsi
 ScavengeResult scavenge_in_parallel(Gang& gang, Generations& generations, unsigned tenuring_threshold,
                                     Promoter* promoter) {
   return Scavenge<true>(gang, generations, tenuring_threshold, promoter).run();
+}
+
+ScavengeResult scavenge_by_tag(Gang& gang, Generations& generations, unsigned tenuring_threshold, TagRules rules) {
+  return Scavenge<true, true>(gang, generations, tenuring_threshold, nullptr, rules).run();
 }
 
 }  // namespace farheap

@@ -1,7 +1,9 @@
 // A job as a workload: its program, an executor on each CPU server, and its figures.
 
 #include "workloads/dataflow/engine/driver.h"
+#include "workloads/dataflow/engine/rdd_table.h"
 #include "workloads/dataflow/jobs/job.h"
+#include "workloads/dataflow/program/tagging.h"
 
 namespace farheap::dataflow {
 namespace {
@@ -39,6 +41,7 @@ class JobWorkload : public Workload {
       : program_(write_program(write, settings, environment.seed)),
         cluster_(make_format(settings), static_cast<int>(settings.integer("partitions"))),
         driver_(program_, cluster_, environment, settings.integer("checkpoint_every")) {
+    if (environment.heaps.front()->hints().takes_tags()) tag_steps(program_);
     const auto servers = static_cast<int>(environment.heaps.size());
     const int tasks = (cluster_.partitions() + servers - 1) / servers;
     settings.fill("threads", std::to_string(std::min(environment.heaps.front()->core_count(), tasks)));
@@ -52,6 +55,7 @@ class JobWorkload : public Workload {
 
   std::uint64_t run() override {
     answer_ = driver_.run();
+    cluster_.on_each_executor([](Task& task) { task.executor.blocks.locate_all(task); });
     return answer_.checksum;
   }
 
@@ -74,6 +78,7 @@ class JobWorkload : public Workload {
 
   void report(RunResult& result) const override {
     result.tables["answer"] = answer_.table;
+    result.tables["rdds"] = rdd_table(driver_.rdds(), cluster_);
     for (const auto* notes : {&program_.notes, &answer_.notes})
       result.notes.insert(result.notes.end(), notes->begin(), notes->end());
   }

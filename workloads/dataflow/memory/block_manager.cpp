@@ -22,6 +22,11 @@ Stream followed_by(Stream first, Stream second) {
   return concatenate({part(std::move(first)), part(std::move(second))});
 }
 
+void uncount(Task& task, const Block& block) {
+  task.totals.cached.now -= block.in_memory->bytes();
+  task.executor.pools[block.mode].in_whole_blocks -= block.in_memory->bytes();
+}
+
 }  // namespace
 
 std::unique_ptr<EvictionPolicy> make_lru_eviction() { return std::make_unique<LeastRecentlyUsed>(); }
@@ -31,7 +36,7 @@ Stream BlockManager::get_or_compute(Task& task, const Rdd& rdd, const std::funct
   Block& block = blocks_[rdd.id][task.partition];
   block.rdd = &rdd;
   block.last_use = ++uses_;
-  task.heap().hints().note_use(task.m, rdd.id);
+  note_use(task, rdd);
   if (block.in_memory) return block.in_memory->read(task);
   if (block.on_disk && level.serialized) return block.on_disk->read(task);
 
@@ -43,6 +48,7 @@ Stream BlockManager::get_or_compute(Task& task, const Rdd& rdd, const std::funct
       block.mode = task.format.mode_of(level);
       unrolled->label(task);
       task.totals.cached.add(unrolled->bytes());
+      task.executor.pools[block.mode].in_whole_blocks += unrolled->bytes();
       return unrolled->read(task);
     }
     records = followed_by(unrolled->read(task), std::move(records));
@@ -52,6 +58,37 @@ Stream BlockManager::get_or_compute(Task& task, const Rdd& rdd, const std::funct
   written->fill(task, *records);
   keep_on_disk(task, block, std::move(written));
   return block.on_disk->read(task);
+}
+
+void BlockManager::note_use(Task& task, const Rdd& rdd) {
+  Hints& hints = task.heap().hints();
+  CacheRecord& record = records_[rdd.id];
+  record.level = rdd.level;
+  if (record.uses == 0) hints.tag(rdd.id, TaggedSpace::of(rdd.step.backbone_site).tag);
+  if (std::exchange(record.last_stage, task.totals.stages) == task.totals.stages) return;
+  ++record.uses;
+  hints.note_use(task.m, rdd.id);
+}
+
+void BlockManager::locate(Task& task, int rdd) {
+  Residence residence(task.heap());
+  for (const auto& [partition, block] : blocks_[rdd]) {
+    if (block.in_memory && Residence::varies(task.heap())) {
+      block.in_memory->locate(task.m, residence);
+    } else if (block.in_memory) {
+      residence.bytes[task.heap().server().nodes().front().tier] += block.in_memory->bytes();
+    }
+    if (block.on_disk) residence.bytes["disk"] += block.on_disk->bytes();
+  }
+  if (!blocks_[rdd].empty()) records_[rdd].bytes = residence.bytes;
+}
+
+void BlockManager::locate_all(Task& task) {
+  for (const auto& [rdd, blocks] : blocks_) locate(task, rdd);
+}
+
+const CacheRecord* BlockManager::record_of(const Rdd& rdd) const {
+  return records_.contains(rdd.id) ? &records_.at(rdd.id) : nullptr;
 }
 
 bool BlockManager::has(const Rdd& rdd, int partition) const {
@@ -94,15 +131,16 @@ void BlockManager::drop_from_memory(Task& task, Block& block) {
     keep_on_disk(task, block, make_disk_partition(*block.rdd, std::move(file)));
   }
   ++task.totals.evicted_blocks;
-  task.totals.cached.now -= block.in_memory->bytes();
+  uncount(task, block);
   block.in_memory.reset();
   const auto is_in_memory = [](const auto& entry) { return entry.second.in_memory != nullptr; };
   if (std::ranges::none_of(blocks_[block.rdd->id], is_in_memory)) task.heap().hints().release(task.m, block.rdd->id);
 }
 
 void BlockManager::remove(Task& task, const Rdd& rdd) {
+  locate(task, rdd.id);
   for (const auto& [partition, block] : blocks_[rdd.id]) {
-    if (block.in_memory) task.totals.cached.now -= block.in_memory->bytes();
+    if (block.in_memory) uncount(task, block);
     if (block.on_disk) task.totals.cached_on_disk.now -= block.on_disk->bytes();
   }
   blocks_.erase(rdd.id);

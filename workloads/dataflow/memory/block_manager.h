@@ -18,6 +18,18 @@ struct Block {
   std::uint64_t last_use = 0;
 };
 
+struct StorageLevel;
+
+/// What has become of a persisted RDD on one executor.
+struct CacheRecord {
+  const StorageLevel* level = nullptr;
+  /// The stages that have read it, and the last of them.
+  std::uint64_t uses = 0;
+  std::uint64_t last_stage = 0;
+  /// On each tier and on disk, when it was unpersisted or the job ended.
+  std::map<std::string, Bytes> bytes;
+};
+
 class EvictionPolicy {
  public:
   virtual ~EvictionPolicy() = default;
@@ -40,13 +52,21 @@ class BlockManager {
   void evict(Task& task, MemoryMode mode, Bytes bytes, int spared);
   void remove(Task& task, const Rdd& rdd);
 
+  /// Completes the records, once the job has ended.
+  void locate_all(Task& task);
+  /// Null if no task here has asked for the RDD while it was persisted.
+  const CacheRecord* record_of(const Rdd& rdd) const;
+
  private:
+  void note_use(Task& task, const Rdd& rdd);
+  void locate(Task& task, int rdd);
   void keep_on_disk(Task& task, Block& block, std::shared_ptr<Partition> partition);
   void drop_from_memory(Task& task, Block& block);
 
   std::unique_ptr<EvictionPolicy> policy_;
   /// By RDD, then by partition.
   std::map<int, std::map<int, Block>> blocks_;
+  std::map<int, CacheRecord> records_;
   std::uint64_t uses_ = 0;
 };
 

@@ -14,9 +14,9 @@ class UnifiedMemoryManager : public MemoryManager {
   bool admits_execution(Task& task, MemoryMode mode, Bytes bytes) override {
     Executor& executor = task.executor;
     const MemoryPool& pool = executor.pools[mode];
-    const Bytes kept = std::min(pool.used[kStorage], pool.protected_storage);
+    const Bytes kept = std::min(pool.stored(), pool.protected_storage);
     if (task.execution_bytes[mode] + bytes > (pool.capacity - kept) / executor.running_tasks) return false;
-    const Bytes borrowed = pool.used[kStorage] - kept;
+    const Bytes borrowed = pool.stored() - kept;
     executor.blocks.evict(task, mode, std::min(pool.shortfall(bytes), borrowed), Lease::kNoRdd);
     return pool.shortfall(bytes) == 0;
   }

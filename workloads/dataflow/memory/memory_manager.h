@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
 
@@ -14,13 +15,18 @@ enum Purpose : std::size_t { kExecution, kStorage };
 
 /// The memory of one mode that an executor shares between its tasks' buffers and its cache.
 struct MemoryPool {
-  Bytes taken() const { return used[kExecution] + used[kStorage]; }
+  /// What the cache takes of the pool.
+  Bytes stored() const { return used[kStorage] - std::min({in_whole_blocks, room_outside, used[kStorage]}); }
+  Bytes taken() const { return used[kExecution] + stored(); }
   Bytes shortfall(Bytes wanted) const { return taken() + wanted > capacity ? taken() + wanted - capacity : 0; }
 
   Bytes capacity = 0;
   /// What the cache may keep against tasks.
   Bytes protected_storage = 0;
   std::array<Bytes, 2> used{};
+  /// The part of the cache that is done unrolling, and how much of that the collector can keep outside the heap.
+  Bytes in_whole_blocks = 0;
+  Bytes room_outside = 0;
 };
 
 /// Decides who gets an executor's memory. Both calls may evict blocks, and so are yield points; Lease keeps the books.

@@ -23,6 +23,7 @@ class Page {
   Bytes size() const { return size_; }
   /// Null outside the heap.
   Ref array(const Mutator& m) const { return array_.get(m); }
+  Range off_heap_range() const { return {address_, address_ + size_}; }
 
   Word load(Mutator& m, Bytes offset) const {
     if (address_ != 0) return m.memory.load<Word>(address_ + offset);

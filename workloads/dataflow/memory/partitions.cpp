@@ -39,6 +39,7 @@ class ObjectPartition : public Partition {
   void write_to(Task& task, File& file) override { write_all(task, *read(task), file); }
   void label(Task& task) override { task.heap().hints().label(task.m, array_.get(task.m), rdd_.id); }
   Bytes bytes() const override { return record_bytes_ + array_bytes_; }
+  void locate(const Mutator& m, Residence& residence) const override { residence.add_reachable(m, array_.get(m)); }
 
  private:
   static constexpr std::uint32_t kFirstCapacity = 64;
@@ -66,8 +67,9 @@ class ObjectPartition : public Partition {
   };
 
   void resize(Task& task, std::uint64_t capacity, Site site) {
-    task.objects.site = site;
+    const Site earlier = std::exchange(task.objects.site, site);
     const Ref array = task.objects.new_array(task.objects.jvm.references, capacity);
+    task.objects.site = earlier;
     task.m.copy_elements(array_.get(task.m), 0, array, 0, size_);
     array_.set(task.m, array);
     capacity_ = static_cast<std::uint32_t>(capacity);
@@ -114,6 +116,11 @@ class BytePartition : public Partition {
     }
   }
   Bytes bytes() const override { return lease_.bytes(); }
+  void locate(const Mutator& m, Residence& residence) const override {
+    for (const auto& page : pages_) {
+      page->array(m) ? residence.add_reachable(m, page->array(m)) : residence.add(page->off_heap_range());
+    }
+  }
 
  private:
   struct Extent {
@@ -125,10 +132,12 @@ class BytePartition : public Partition {
   static Bytes page_bytes(const Task& task) { return std::min(kMiB, task.executor.page_bytes); }
 
   std::unique_ptr<Page> new_page(Task& task, Bytes bytes) const {
-    task.objects.site = rdd_.step.backbone_site;
+    const Site earlier = std::exchange(task.objects.site, rdd_.step.backbone_site);
     PagePool& pool = task.executor.pages;
-    return in_tungsten_pages_ ? pool.allocate(task.objects, lease_.mode(), bytes)
-                              : pool.allocate_buffer(task.objects, lease_.mode(), bytes);
+    std::unique_ptr<Page> page = in_tungsten_pages_ ? pool.allocate(task.objects, lease_.mode(), bytes)
+                                                    : pool.allocate_buffer(task.objects, lease_.mode(), bytes);
+    task.objects.site = earlier;
+    return page;
   }
 
   bool store_pending(Task& task) {

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "heap/residence.h"
 #include "workloads/dataflow/engine/streams.h"
 #include "workloads/dataflow/memory/memory_manager.h"
 
@@ -23,6 +24,8 @@ class Partition : public std::enable_shared_from_this<Partition> {
   /// Tells the collector which RDD its arrays belong to.
   virtual void label(Task& /*task*/) {}
   virtual Bytes bytes() const = 0;
+  /// Adds what it has in memory. No yield point.
+  virtual void locate(const Mutator& /*m*/, Residence& /*residence*/) const {}
 };
 
 /// Objects, in one array.

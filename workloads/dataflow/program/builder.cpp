@@ -181,6 +181,10 @@ Flow& Flow::rename(const std::vector<std::string>& names) {
 }
 
 void Flow::as(const std::string& variable) {
+  for (std::size_t number = 1; Step & step : statement_.steps) {
+    step.name = number == statement_.steps.size() ? variable : fmt::format("{}/{}", variable, number);
+    ++number;
+  }
   statement_.variable = variable;
   builder_.add(std::move(statement_));
   builder_.variables_[variable] = schema_;

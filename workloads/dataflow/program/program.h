@@ -68,6 +68,10 @@ struct Step {
   Site record_site;
   Site buffer_site;
   Site backbone_site;
+  /// Its variable; for an earlier step of the same statement, the variable and the step's number: `ranks/1`.
+  std::string name;
+  /// Why a pass has tagged its sites as it has.
+  std::string tag_reason;
 };
 
 /// One line of a job. A pass may read these before the job runs, and set the `space` of their steps' sites.
