@@ -7,7 +7,7 @@
 
 namespace farheap::g1 {
 
-/// A set that is appended to, and rid of its duplicates whenever it has doubled. Its members are kept on the host so
+/// A set that is appended to, and rid of its duplicates before it grows. Its members are kept on the host so
 /// that it can grow, and each operation touches a simulated ring.
 template <typename Member>
 class LazySet {
@@ -30,8 +30,11 @@ class LazySet {
 
   // The same two for a set that several servers use. The caller touches its own server's memory.
   void insert(Member member) {
+    if (members_.size() == members_.capacity()) {
+      tidy();
+      members_.reserve(members_.size() + members_.size() / 2 + kSlack);
+    }
     members_.push_back(member);
-    if (members_.size() > 2 * sorted_ + kSlack) tidy();
   }
   const std::vector<Member>& members() {
     tidy();
@@ -42,17 +45,16 @@ class LazySet {
   void clear() { *this = LazySet(ring_); }
   /// For the verifier.
   bool contains(Member member) const {
-    const auto unsorted = members_.begin() + static_cast<std::ptrdiff_t>(sorted_);
-    if (std::binary_search(members_.begin(), unsorted, member)) return true;
-    return std::find(unsorted, members_.end(), member) != members_.end();
+    tidy();
+    return std::binary_search(members_.begin(), members_.end(), member);
   }
 
  private:
-  static constexpr std::size_t kSlack = 256;
+  static constexpr std::size_t kSlack = 8;
 
   Address place_of(std::size_t index) const { return ring_.begin + index * sizeof(Member) % ring_.size(); }
 
-  void tidy() {
+  void tidy() const {
     if (sorted_ == members_.size()) return;
     const auto unsorted = members_.begin() + static_cast<std::ptrdiff_t>(sorted_);
     std::sort(unsorted, members_.end());
@@ -62,8 +64,8 @@ class LazySet {
   }
 
   Range ring_;
-  std::vector<Member> members_;
-  std::size_t sorted_ = 0;
+  mutable std::vector<Member> members_;
+  mutable std::size_t sorted_ = 0;
 };
 
 }  // namespace farheap::g1

@@ -32,6 +32,7 @@ void OldRememberedSets::forget(const Region& region) {
   Entry& entry = entries_[region.index];
   entry.cards.clear();
   entry.state = State::kUntracked;
+  entry.is_primitive_array = false;
   entry.unscanned = {};
 }
 
@@ -143,7 +144,13 @@ RegionList OldRememberedSets::plan_eager_reclaim(Worker& worker, EvacuationPlan&
   for (Region& region : regions_) {
     Entry& entry = entries_[region.index];
     if (!region.starts_humongous() || entry.state != State::kComplete) continue;
-    if (entry.cards.size() > kMostCardsForEagerReclaim || !is_primitive_array(worker, region)) continue;
+    if (!entry.is_primitive_array && !is_primitive_array(worker, region)) {
+      entry.cards.clear();
+      entry.state = State::kUntracked;
+      continue;
+    }
+    entry.is_primitive_array = true;
+    if (entry.cards.size() > kMostCardsForEagerReclaim) continue;
     entry.referred_to = false;
     add_cards(worker, region, plan);
     suspects.push_back(&region);

@@ -50,6 +50,7 @@ class OldRememberedSets {
     CardSet cards;
     State state = State::kUntracked;
     bool referred_to = false;
+    bool is_primitive_array = false;  // As far as a pause has looked.
     /// What the rebuild must still scan of this region.
     Range unscanned{};
   };

@@ -46,9 +46,10 @@ void Links::add(ThreadContext& thread, int from, Reference reference) {
   servers_.owe(from, servers_.owner_of(target), kLinkBytes + (is_new ? kPairBytes : 0));
 }
 
-std::size_t Links::replace_from(FarWorker& worker, const Region& source, const std::vector<Reference>& exits) {
+std::size_t Links::replace_from(FarWorker& worker, const Region& source, const Exits& exits) {
   std::map<std::size_t, Bundle> bundles;
-  for (const Reference& exit : exits) {
+  for (std::size_t index = 0; index < exits.size(); ++index) {
+    const Reference exit = exits[index];
     if (!leaves(source, exit.target) || !regions_.of(exit.target).is_tenured()) continue;
     bundles[regions_.index_of(exit.target)].insert(encode(exit));
   }
@@ -91,7 +92,7 @@ void Links::hold(ThreadContext& thread, Reference reference) {
 }
 
 void Links::forget_held() {
-  for (Entry& entry : entries_) entry.held = {};
+  for (Entry& entry : entries_) entry.held = std::vector<Reference>();
   outbox_used_ = 0;
 }
 

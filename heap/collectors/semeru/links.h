@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <set>
 #include <vector>
@@ -12,6 +13,34 @@ namespace farheap::semeru {
 struct Reference {
   Address slot;
   Address target;
+};
+
+/// References that leave one region, in 8 bytes each.
+class Exits {
+ public:
+  Exits(const Region& source, Address heap_begin) : bottom_(source.bottom()), heap_begin_(heap_begin) {}
+
+  void add(Reference exit) {
+    packed_.push_back((exit.target - heap_begin_) / kWordBytes << kSlotBits | (exit.slot - bottom_) / 4);
+  }
+  std::size_t size() const { return packed_.size(); }
+  Reference operator[](std::size_t index) const { return unpack(packed_[index]); }
+  template <typename Predicate>
+  void erase_if(Predicate goes) {
+    std::erase_if(packed_, [&](std::uint64_t packed) { return goes(unpack(packed)); });
+  }
+  void clear() { packed_.clear(); }
+
+ private:
+  static constexpr unsigned kSlotBits = 27;  // For the largest region; the rest is enough for the largest heap.
+
+  Reference unpack(std::uint64_t packed) const {
+    return {bottom_ + packed % (1U << kSlotBits) * 4, heap_begin_ + (packed >> kSlotBits) * kWordBytes};
+  }
+
+  Address bottom_;
+  Address heap_begin_;
+  std::deque<std::uint64_t> packed_;
 };
 
 /// The references into each tenured region from outside it, which are the roots of its traces.
@@ -30,7 +59,7 @@ class Links {
   /// `thread` runs on the server `from`. A reference within one region or humongous object is left out.
   void add(ThreadContext& thread, int from, Reference reference);
   /// On the source's server: these are all the references that leave the region now. Returns how many links went.
-  std::size_t replace_from(FarWorker& worker, const Region& source, const std::vector<Reference>& exits);
+  std::size_t replace_from(FarWorker& worker, const Region& source, const Exits& exits);
   void drop_from(const Region& source);
   void drop_into(const Region& target);
 

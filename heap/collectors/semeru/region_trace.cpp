@@ -7,14 +7,16 @@
 namespace farheap::semeru {
 
 RegionTrace::RegionTrace(MemoryServers& servers, Regions& regions, const Region& region, Order order,
-                         std::optional<Shape> humongous)
+                         Bytes most_live_bytes, std::optional<Shape> humongous)
     : servers_(servers),
       regions_(regions),
       region_(region),
       used_(region.space.used()),
       order_(order),
+      most_live_bytes_(most_live_bytes),
       humongous_(std::move(humongous)),
-      queue_(servers.place_of(region, MemoryServers::kQueue, 0)) {}
+      queue_(servers.place_of(region, MemoryServers::kQueue, 0)),
+      exits_(region, regions[0].bottom()) {}
 
 void RegionTrace::seal() {
   first_link_entries_ = std::exchange(link_entries_, {});
@@ -35,19 +37,22 @@ void RegionTrace::run(FarWorker& worker) {
   if (stage_ == Stage::kRunning) stage_ = Stage::kFinished;
 }
 
-std::vector<Reference> RegionTrace::settle(FarWorker& worker) {
+std::size_t RegionTrace::settle(FarWorker& worker, Links& links) {
   std::vector<bool> written;
   for_each_page(used_, [&](PageNumber page) { written.push_back(servers_.pager().has_far_writes(page)); });
   for (std::size_t index = 0; index < exits_.size(); ++index) {
     worker.count(Op::kCompare);
     worker.touch_to_read(servers_.place_of(region_, MemoryServers::kExits, index * Links::kLinkBytes));
   }
-  std::erase_if(exits_, [&](const Reference& exit) { return written[(exit.slot - used_.begin) / kPageBytes]; });
+  exits_.erase_if([&](const Reference& exit) { return written[(exit.slot - used_.begin) / kPageBytes]; });
   scan_again(worker, written);
   drain(worker);
   if (!humongous_) trace_from(worker, std::exchange(link_entries_, {}), std::exchange(held_entries_, {}));
   stage_ = Stage::kSettled;
-  return std::exchange(exits_, {});
+  const std::size_t lost = links.replace_from(worker, region_, exits_);
+  exits_.clear();
+  queue_ = WorkQueue(0);
+  return lost;
 }
 
 void RegionTrace::scan_again(FarWorker& worker, const std::vector<bool>& written) {
@@ -97,9 +102,14 @@ void RegionTrace::drain(FarWorker& worker) {
     const Shape shape = shape_of(worker, object);
     worker.count(Op::kMarkObject);
     marks.set(worker, {object, object + kWordBytes});
-    worker.touch_to_write(servers_.place_of(region_, MemoryServers::kMoves, moves_.size() * sizeof(Move)));
-    moves_.push_back({offset_of(object), static_cast<Offset>(live_bytes_)});
+    const Move move{offset_of(object), static_cast<Offset>(live_bytes_)};
     live_bytes_ += shape.bytes;
+    if (live_bytes_ <= most_live_bytes_) {
+      worker.touch_to_write(servers_.place_of(region_, MemoryServers::kMoves, moves_.size() * sizeof(Move)));
+      moves_.push_back(move);
+    } else if (!moves_.empty()) {
+      moves_.clear();
+    }
     if (shape.type.has_references()) scan(worker, object, shape, used_);
   }
 }
@@ -119,7 +129,7 @@ void RegionTrace::scan(FarWorker& worker, Address object, const Shape& shape, Ra
       if (!humongous_) found_.push_back(target);
     } else if (regions_.contains(target)) {
       worker.touch_to_write(servers_.place_of(region_, MemoryServers::kExits, exits_.size() * Links::kLinkBytes));
-      exits_.push_back({slot, target});
+      exits_.add({slot, target});
     }
   });
   // In either order, an object's first reference is the first to be followed.

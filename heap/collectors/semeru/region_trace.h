@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <vector>
 
@@ -29,7 +30,7 @@ class RegionTrace {
   enum class Stage { kRunning, kFinished, kSettled, kCancelled };
 
   /// For a part of a humongous object, `humongous` is its shape: another server may hold its header.
-  RegionTrace(MemoryServers& servers, Regions& regions, const Region& region, Order order,
+  RegionTrace(MemoryServers& servers, Regions& regions, const Region& region, Order order, Bytes most_live_bytes,
               std::optional<Shape> humongous);
 
   /// Entries that arrive while it runs wait until it is settled.
@@ -39,17 +40,16 @@ class RegionTrace {
   void seal();
 
   void run(FarWorker& worker);
-  /// Returns the references that leave the region.
-  std::vector<Reference> settle(FarWorker& worker);
+  /// Replaces the links from the region by those that are left, and returns how many went.
+  std::size_t settle(FarWorker& worker, Links& links);
   void cancel() { stage_ = Stage::kCancelled; }
 
   Stage stage() const { return stage_; }
   Bytes live_bytes() const { return live_bytes_; }
   /// Whether something is alive only through roots and survivors, which come and go unnoticed.
   bool depends_on_held() const { return depends_on_held_; }
-  const std::vector<Move>& moves() const { return moves_; }
-  /// Once it is clear that the region will not be compacted as it is.
-  void forget_moves() { moves_ = std::vector<Move>(); }
+  /// Empty for a region that is too alive to be compacted.
+  const std::deque<Move>& moves() const { return moves_; }
 
  private:
   Offset offset_of(Address object) const { return static_cast<Offset>(object - used_.begin); }
@@ -65,6 +65,7 @@ class RegionTrace {
   const Region& region_;
   Range used_;
   Order order_;
+  Bytes most_live_bytes_;
   std::optional<Shape> humongous_;
   Stage stage_ = Stage::kRunning;
   std::vector<Offset> first_link_entries_;
@@ -73,8 +74,8 @@ class RegionTrace {
   std::vector<Offset> held_entries_;
   WorkQueue queue_;
   std::vector<Address> found_;
-  std::vector<Move> moves_;
-  std::vector<Reference> exits_;
+  std::deque<Move> moves_;
+  Exits exits_;
   Bytes live_bytes_ = 0;
   bool depends_on_held_ = false;
 };

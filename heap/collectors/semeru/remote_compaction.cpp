@@ -60,7 +60,7 @@ RegionList worth_compacting(RegionList list, const MemoryServers& servers) {
 struct RemoteCompaction::Part {
   Region& region;
   Range old_objects;
-  const std::vector<Move>& moves;
+  const std::deque<Move>& moves;
   /// Where its objects go: what is left of one region, and the start of the next if they do not all fit there.
   Range head;
   Range tail;
@@ -98,7 +98,7 @@ RemoteCompaction::RemoteCompaction(Gang& gang, Regions& regions, g1::CardLog& lo
   std::vector<std::deque<Range>> room(servers.count());
   for (Region* region : sources_) {
     const RegionTrace& trace = *tracing.compactable(*region);
-    const std::vector<Move>& moves = trace.moves();
+    const std::deque<Move>& moves = trace.moves();
     std::deque<Range>& left = room[servers.owner_of(*region)];
     left.push_back(region->space.range());
     Bytes fitting = trace.live_bytes();

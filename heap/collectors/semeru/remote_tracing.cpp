@@ -74,7 +74,7 @@ void RemoteTracing::hand_over(const RegionList& list) {
     std::optional<Shape> humongous;
     if (region->role == g1::Role::kHumongous) humongous.emplace(gang_.worker(0).shape_of(region->humongous.begin));
     auto& trace = entries_[region->index].trace;
-    trace = std::make_shared<RegionTrace>(servers_, regions_, *region, order_, humongous);
+    trace = std::make_shared<RegionTrace>(servers_, regions_, *region, order_, most_live_bytes_, humongous);
     if (!humongous) links_.for_each_into(*region, [&](Reference link) { trace->add_link_entry(link.target); });
     add_held_entries(*region);
     trace->seal();
@@ -118,7 +118,7 @@ bool RemoteTracing::settle_finished() {
   for (const Region* region : finished) {
     servers_.order(servers_.owner_of(*region), "settle", [this, region](FarWorker& worker) {
       RegionTrace& trace = *entries_[region->index].trace;
-      entries_[region->index].lost_links = links_.replace_from(worker, *region, trace.settle(worker));
+      entries_[region->index].lost_links = trace.settle(worker, links_);
       const bool sends_marks = region->role == g1::Role::kOld && trace.live_bytes() < region->live_bytes();
       const Bytes marks = sends_marks ? servers_.marks().bits_of(region->space.used()).size() : 0;
       servers_.owe(worker.server, MemoryServers::kCpu, kResultBytes + marks);
@@ -143,7 +143,6 @@ void RemoteTracing::take_result(Worker& worker, Region& region) {
   entry.rests_until = rounds_ + entry.rest;
   entry.was_traced = true;
   traced_bytes_ += region.role == g1::Role::kOld ? live : region.space.used().size();
-  if (live > most_live_bytes_) entry.trace->forget_moves();
   if (newly_dead == 0) return;
 
   // The marks let the CPU server step over dead objects when it scans a card. They replace the old ones whole.
