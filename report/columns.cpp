@@ -23,6 +23,9 @@ const std::vector<Column>& summary_columns() {
       {"pause_p99_s", "The 99th percentile of pauses, by nearest rank"},
       {"gc_cpu_s", "The collector's time on CPU servers, summed over its threads"},
       {"remote_gc_cpu_s", "The same on memory servers"},
+      {"remote_traced_bytes", "The live bytes of each region that a memory server traced, summed over the traces"},
+      {"remote_compacted_regions", "Old regions that semeru's memory servers compacted"},
+      {"local_evacuated_regions", "Old regions that semeru's CPU server evacuated"},
       {"mutator_compute_s", "The part of the program's thread time that went into operations"},
       {"mutator_cache_stall_s", "The part spent waiting for the last-level cache; tiers.csv has the stalls beyond it"},
       {"collector_compute_s", "The part of the collector's thread time that went into operations"},
@@ -32,6 +35,7 @@ const std::vector<Column>& summary_columns() {
       {"minor_count", "Young and mixed pauses"},
       {"major_count", "Full pauses"},
       {"concurrent_cycles", "Cycles of tracing beside the program"},
+      {"failed_evacuations", "Pauses of g1 or semeru in which some object found no room to be copied to"},
       {"reclaiming_phases", "Collector phases that free memory"},
       {"other_phases", "Collector phases that free none"},
 
@@ -54,6 +58,7 @@ const std::vector<Column>& summary_columns() {
       {"TIER_write_bytes", "Written to the tier"},
       {"network_bytes", "Sent over the network, in both directions"},
       {"page_faults", "Faults that went to a memory server"},
+      {"collector_page_faults", "Those of them that the collector's threads took"},
       {"energy_j", "Energy, in joules"},
 
       {"probe_latency_s", "memory-probe: the time of each load"},

@@ -123,6 +123,9 @@ void report_hardware(const Machine& machine, RunResult& result) {
   const Traffic network = machine.traffic_of("network");
   result.figures["network_bytes"] = network.read + network.written;
   result.figures["page_faults"] = network.faults + machine.traffic_of("disk").faults;
+  std::uint64_t collector_faults = 0;
+  for (const Channel& channel : machine.channels) collector_faults += channel.traffic[kCollector].faults;
+  result.figures["collector_page_faults"] = collector_faults;
   for (const Cause cause : {kMutator, kCollector}) {
     const std::string name = kCauseNames[cause];
     result.figures[name + "_compute_s"] = machine.core_time[cause].compute;
