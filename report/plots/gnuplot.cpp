@@ -17,7 +17,6 @@ using Style = Chart::Style;
 constexpr std::array kColours = {"0072B2", "E69F00", "009E73", "D55E00", "56B4E9", "CC79A7",
                                  "000000", "F0E442", "999999", "332288", "882255", "DDCC77"};
 constexpr std::array kMarkers = {7, 5, 9, 13, 11, 6, 4, 8, 12, 10, 2, 1};
-constexpr double kWidthPixels = 760;
 constexpr double kLetterPixels = 8.5;
 constexpr double kLinePixels = 20;
 
@@ -55,6 +54,10 @@ class Script {
         has_negatives_ |= point.y < 0;
       }
     }
+    const double side_labels = chart.style == Style::kStacked   ? widest(chart.categories)
+                               : chart.style == Style::kHeatMap ? widest(names_)
+                                                                : 0;
+    width_ = std::max({width_, 1.2 * side_labels + 500, 1.2 * widest(names_) + 200});
     // With a little room, so that 1,200 ns is not read as 1.2 µs beside 150 ns.
     x_unit_ = display_unit(chart.x.quantity, xs_.empty() ? 0 : *xs_.rbegin() / 2);
     y_unit_ = display_unit(chart.y.quantity, largest_y / 2);
@@ -67,10 +70,10 @@ class Script {
     line("x_unit = {:.9e}\ny_unit = {:.9e}\n", x_unit_.size, y_unit_.size);
     line("set title {} font ',16'", quoted_text(chart_.title));
     const std::string plot = chart_.style == Style::kHeatMap ? heat_map() : series_plot();
-    line("\nset terminal svg size {:.0f},{:.0f} dynamic noenhanced font 'sans-serif,14' background 'white'",
-         kWidthPixels, height_);
+    line("\nset terminal svg size {:.0f},{:.0f} dynamic noenhanced font 'sans-serif,14' background 'white'", width_,
+         height_);
     line("set output '{}.svg'\nplot {}\n", chart_.name, plot);
-    line("set terminal pdfcairo size {:.2f}in,{:.2f}in noenhanced font 'sans,12'", kWidthPixels / 120, height_ / 120);
+    line("set terminal pdfcairo size {:.2f}in,{:.2f}in noenhanced font 'sans,12'", width_ / 120, height_ / 120);
     line("set output '{}.pdf'\nreplot", chart_.name);
     return text_;
   }
@@ -88,7 +91,7 @@ class Script {
   void legend() {
     if (names_.size() == 1 && names_[0].empty()) return line("unset key");
     const double margins = chart_.style == Style::kStacked ? 60 + 1.2 * widest(chart_.categories) : 120;
-    const double columns = std::clamp(std::floor((kWidthPixels - margins) / (widest(names_) + 60)), 1.0, 6.0);
+    const double columns = std::clamp(std::floor((width_ - margins) / (widest(names_) + 60)), 1.0, 6.0);
     height_ += kLinePixels * (std::ceil(static_cast<double>(names_.size()) / columns) + 1);
     line("set key below horizontal Left reverse samplen 2 height 1 maxcols {}{}", columns,
          chart_.series_label.empty() ? "" : " title " + quoted_text(chart_.series_label));
@@ -98,7 +101,7 @@ class Script {
     label("x", chart_.x.label);
     line("set xrange [-0.5:STATS_records / n - 1.5]");
     const double width = widest(chart_.categories);
-    if (width * static_cast<double>(chart_.categories.size()) < kWidthPixels - 160) return;
+    if (width * static_cast<double>(chart_.categories.size()) < width_ - 160) return;
     line("set xtics rotate by 40 right");
     height_ += 0.65 * width;
   }
@@ -119,7 +122,9 @@ class Script {
       line("set linetype {} linecolor rgb '#{}' linewidth 2 pointtype {}", i + 1, kColours[i], kMarkers[i]);
     }
     line("set linetype cycle {}", kColours.size());
-    line("set border 3\nset tics nomirror out scale 0.5\nset style fill solid border linecolor rgb 'white'");
+    line(
+        "set pointintervalbox 0\nset border 3\nset tics nomirror out scale 0.5\nset style fill solid border linecolor "
+        "rgb 'white'");
     legend();
     const bool lying = chart_.style == Style::kStacked;
     const char* value_axis = lying ? "x" : "y";
@@ -191,6 +196,7 @@ class Script {
   bool has_negatives_ = false;
   DisplayUnit x_unit_;
   DisplayUnit y_unit_;
+  double width_ = 760;
   double height_ = 380;
   std::string text_;
 };
@@ -202,7 +208,9 @@ std::string gnuplot_data(const Chart& chart) {
   std::vector<double> tops(chart.categories.size());
   std::vector<std::string> blocks;
   for (const Chart::Series& series : chart.series) {
-    std::string& block = blocks.emplace_back(fmt::format("category\tx\t{}\tlow\thigh\n", quoted_text(series.name)));
+    std::string& block = blocks.emplace_back(
+        fmt::format("category\tx\t{}\tlow\thigh\n",
+                    quoted_text(series.name.empty() ? " " : series.name)));  // gnuplot skips an empty heading.
     for (const Chart::Point& point : series.points) {
       const auto index = static_cast<std::size_t>(point.x);
       double low = point.y - point.margin;

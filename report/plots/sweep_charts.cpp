@@ -170,7 +170,8 @@ std::vector<Chart> sweep_charts(const Results& results, std::vector<PlotRequest>
     PlotRequest& request = requests[index];
     const std::string name = fmt::format("figure-{}", index + 1);
     Group rows = results.all();
-    std::erase_if(rows, [&](const Row* row) { return !is_wanted(*row, request); });
+    std::erase_if(rows,
+                  [&](const Row* row) { return cell_at(*row, request.x) == Cell() || !is_wanted(*row, request); });
     const Columns rest = complete(request, results, rows);
     const std::vector<Group> panels = group_by(rows, rest);
     const std::size_t before = charts.size();
