@@ -24,6 +24,8 @@ target_compile_definitions(farheap_test_support PRIVATE FARHEAP_PROGRAM="${PROJE
 farheap_tests(base farheap_base)
 farheap_tests(tiers farheap_tiers)
 farheap_tests(heap farheap_heap Boost::context)
+farheap_tests(workloads farheap_workloads farheap_test_support Boost::context ZLIB::ZLIB)
+target_sources(workloads_tests PRIVATE heap/test_scheduler.cpp)
 farheap_tests(report farheap_report farheap_test_support)
 farheap_tests(sim farheap_sim farheap_test_support)
 farheap_tests(cli farheap_test_support)

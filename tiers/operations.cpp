@@ -35,8 +35,10 @@ const Parameters& cost_parameters() {
         cycles("arithmetic", "0.5", "do one arithmetic step"),
         cycles("hash", "6", "hash a word"),
         cycles("compare", "4", "compare two keys and branch"),
-        cycles("start_task", "1000000", "receive, unpack and report one task of a dataflow job"),
-        cycles("pass_record", "60", "hand an object record from one of Spark's iterators to the next"),
+        // A scaled job has as many tasks, each with less data.
+        scaled(cycles("start_task", "1000000", "receive, unpack and report one task of a dataflow job")),
+        // docs/dataflow.md says where these come from.
+        cycles("pass_record", "20", "hand an object record from one of Spark's iterators to the next"),
         cycles("parse_byte", "8", "decode and parse one byte of a text file"),
         cycles("kryo_write", "65", "serialize one object with Kryo"),
         cycles("kryo_read", "45", "deserialize one object with Kryo"),

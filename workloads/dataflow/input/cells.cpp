@@ -48,8 +48,10 @@ std::string_view take_quoted(std::string_view& line, char separator) {
 
 }  // namespace
 
-void Cells::split(std::string_view line) {
-  separator = separator_of(line);
+void Cells::split(std::string_view line) { split(line, separator_of(line)); }
+
+void Cells::split(std::string_view line, char at) {
+  separator = at;
   parts.clear();
   for (;; line.remove_prefix(1)) {
     line.remove_prefix(std::min(line.find_first_not_of(separator == '\t' ? " " : " \t"), line.size()));

@@ -12,6 +12,8 @@ namespace farheap::dataflow {
 struct Cells {
   /// Empty cells at the end are dropped. Throws an InputError for a quote that is not closed.
   void split(std::string_view line);
+  /// The same at one separator alone.
+  void split(std::string_view line, char at);
 
   std::optional<std::int64_t> whole(std::size_t column) const;
   /// A finite number. Between semicolons it may have a decimal comma.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <functional>
 
 #include "base/names.h"
 #include "workloads/dataflow/input/input_file.h"
@@ -41,15 +42,28 @@ class TableFile : public InputFile {
  protected:
   TableFile(std::string path, const InputOptions& options) : InputFile(std::move(path), false), options_(options) {}
 
-  /// Takes out the lines before the data. `is_header` judges the first line that is as wide as the data.
-  template <typename IsHeader>
-  void skip_preamble(IsHeader is_header) {
-    for (std::size_t titles = 0; titles < kMostTitles && is_title(); ++titles) skip_first("a title");
-    if (size() > 0 && (options_.header ? *options_.header : is_header(cells_of(0)))) {
+  /// Takes out the lines before the data. `is_known` says whether a line has the names of the wanted columns.
+  void skip_preamble(const std::function<bool(const Cells&)>& is_known) {
+    const auto header_follows = [&] {
+      for (std::uint64_t record = 1; record <= kMostTitles && numbers_in(cells_of(0)) == 0; ++record) {
+        if (is_known(cells_of(record))) return true;
+      }
+      return false;
+    };
+    for (std::size_t titles = 0; titles < kMostTitles && !is_known(cells_of(0)) && (is_title() || header_follows());
+         ++titles) {
+      skip_first("a title");
+    }
+    if (size() > 0 && options_.header.value_or(is_known(cells_of(0)) || looks_like_header(cells_of(0)))) {
       header_ = cells_of(0);
       skip_first("a header");
     }
-    width_ = cells_of(0).size();
+    separator_ = header_.separator != ' ' ? header_.separator : cells_of(0).separator;
+    Cells first = cells_of(0);
+    if (first.size() > 0 && first.separator != separator_ && line(0).find('"') == std::string_view::npos) {
+      first.split(line(0), separator_);
+    }
+    width_ = first.size();
     // Data frames write their row numbers first, under no name.
     if (header_.size() == width_ && width_ > 1 && header_.parts[0].empty()) first_column_ = 1;
   }
@@ -59,11 +73,16 @@ class TableFile : public InputFile {
     if (cells.size() > 1 && cells.parts[0].empty() && !cells_of(1).parts.empty() && !cells_of(1).parts[0].empty()) {
       return numbers_in(cells) == 0 || cells.parts[1] == "0";
     }
-    return cells.size() > 0 && numbers_in(cells) == 0 && numbers_in(cells_of(1)) > 0;
+    if (cells.size() == 0 || numbers_in(cells) > 0) return false;
+    // Names may be numbers now and then, so one line is not enough.
+    return numbers_in(cells_of(1)) > 0 && (size() < 3 || numbers_in(cells_of(2)) > 0);
   }
 
   void split(std::uint64_t record, Cells& cells, std::size_t least) const {
-    cells.split(line(record));
+    cells.split(line(record), separator_);
+    // Between numbers, tabs and spaces may be mixed.
+    if (cells.size() == 1 && (separator_ == ' ' || separator_ == '\t') && trimmed(line(record))[0] <= '9')
+      cells.split(line(record));
     if (cells.size() >= least && (cells.size() == width_ || cells.size() == header_.size())) return;
     throw InputError(
         cells.size() < least
@@ -89,6 +108,7 @@ class TableFile : public InputFile {
   InputOptions options_;
   Cells header_;
   std::size_t width_ = 0;
+  char separator_ = ' ';
   std::size_t first_column_ = 0;
 
  private:
@@ -117,14 +137,10 @@ class TableFile : public InputFile {
 class EdgeFile : public TableFile {
  public:
   EdgeFile(std::string path, const InputOptions& options) : TableFile(std::move(path), options) {
-    const std::vector<std::string> from{"source", "src", "from", "node1", "id1", "start", "key", "u"};
-    const std::vector<std::string> to{"target", "dst", "dest", "destination", "to",
-                                      "node2",  "id2", "end",  "value",       "v"};
+    const std::vector<std::string> from{"source", "src", "from", "node1", "id1", "start", "key"};
+    const std::vector<std::string> to{"target", "dst", "dest", "destination", "to", "node2", "id2", "end", "value"};
     const auto is_known = [&](const Cells& cells) { return column_called(cells, from) && column_called(cells, to); };
-    skip_preamble([&](const Cells& cells) {
-      // Single letters are as likely to be vertices.
-      return looks_like_header(cells) || (is_known(cells) && cells.parts[0].size() > 1);
-    });
+    skip_preamble(is_known);
     columns_ = {column_called(header_, from).value_or(first_column_),
                 column_called(header_, to).value_or(first_column_ + 1)};
     if (!is_known(header_)) columns_ = {first_column_, first_column_ + 1};
@@ -274,7 +290,8 @@ class PointFile : public TableFile {
   }
 
   void measure_dense() {
-    skip_preamble([this](const Cells& cells) { return looks_like_header(cells); });
+    skip_preamble([](const Cells&) { return false; });
+    width_ = std::max(width_, header_.size());
     if (size() == 0) return;
     if (const auto named = column_called(header_, {"label", "class", "target"}); named && !options_.label_column) {
       label_column_ = *named + 1;
@@ -300,7 +317,7 @@ class TypedFile : public TableFile {
  public:
   TypedFile(std::string path, const InputOptions& options, Schema columns) : TableFile(std::move(path), options) {
     schema = std::move(columns);
-    skip_preamble([this](const Cells& cells) { return !named_columns(cells).empty() || looks_like_header(cells); });
+    skip_preamble([this](const Cells& cells) { return !named_columns(cells).empty(); });
     columns_ = named_columns(header_);
     if (columns_.empty() && header_.size() > 0 && size() > 0)
       note(0, "the header lacks the job's field names, so columns are taken in order");

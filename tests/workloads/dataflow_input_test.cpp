@@ -1,0 +1,138 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <zlib.h>
+
+#include "base/random.h"
+#include "tests/support/refusal.h"
+#include "tests/support/scratch.h"
+#include "workloads/dataflow/input/input_file.h"
+
+namespace farheap::dataflow {
+namespace {
+
+using Long = std::int64_t;
+using Vector = std::vector<double>;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class DataflowInput : public testing::Test {
+ protected:
+  static std::vector<Data> records_of(const InputFile& file) {
+    std::vector<Data> records(file.size());
+    Cells cells;
+    for (std::uint64_t record = 0; record < file.size(); ++record) file.parse(record, cells, records[record]);
+    return records;
+  }
+  std::vector<Data> edges(const std::string& text, const InputOptions& options = {}) const {
+    return records_of(*read_edges(folder_.write("in", text), options));
+  }
+  std::vector<Data> points(const std::string& text, const InputOptions& options = {}) const {
+    return records_of(*read_points(folder_.write("in", text), options));
+  }
+
+  Scratch folder_;
+};
+
+TEST_F(DataflowInput, EdgeListsAreReadAsPeopleSaveThem) {
+  const std::vector<Data> clean{{Long{1}, Long{2}}, {Long{-3}, Long{9007199254740993}}, {Long{5}, Long{1}}};
+  for (const char* text : {
+           "1 2\n-3 9007199254740993\n5 1",
+           "# Directed graph\n# From\tTo\n1\t2\n\n-3\t9007199254740993\n% aside\n5\t1\n\n",
+           "\xef\xbb\xbfsource,target\r\n1,2\r\n-3, 9007199254740993\r\n,\r\n5,1,\r\n",
+           "My graph\nvon;nach;Gewicht\n1;2;0,5\n-3;9007199254740993;1\n5;1;2\n",
+           "Exported in 2024,,\n,,\nweight,to,from\n1,2,1\n1,9007199254740993,-3\n1,1,5\n",
+           "A small graph\n  1   2  0.5\n -3 9007199254740993 1e3\n  5 1 2\n",
+           "Small graph\n1 2\r-3 9007199254740993\r5 1\r",
+           ",a,b\n0,1,2.0\n1,-3,9007199254740993\n2,5,1.0\n",
+           "\"a\",\"b\"\n\"1\",\"2\"\n\"-3\",\"9007199254740993\"\n\"+5\",\"01\"\n",
+       }) {
+    EXPECT_EQ(edges(text), clean) << text;
+  }
+}
+
+TEST_F(DataflowInput, VerticesMayHaveNames) {
+  const std::vector<Data> clean{{"Ann Lee", "Bo, Jr."}, {"7", "é \"x\""}, {"a", "b"}};
+  EXPECT_EQ(edges("Ann Lee\tBo, Jr.\n7\t\"é \"\"x\"\"\"\na\tb"), clean);
+  EXPECT_EQ(edges("Friends of 2024\nSource,Target\nAnn Lee,\"Bo, Jr.\"\n7,\"é \"\"x\"\"\"\na,b"), clean);
+  EXPECT_EQ(edges("who;whom\nAnn Lee;Bo, Jr.\n7;\"é \"\"x\"\"\"\na;b", {.header = true}), clean);
+  EXPECT_THAT(edges("1 2\n18446744073709551615 1"), ElementsAre(Data{"1", "2"}, Data{"18446744073709551615", "1"}));
+  EXPECT_THAT(edges("Report,\nsep=,\nfrom,to\na\tb,c"), ElementsAre(Data{"a\tb", "c"}));
+  EXPECT_THAT(edges("1 2\n3 x", {.named_ids = true}), ElementsAre(Data{"1", "2"}, Data{"3", "x"}));
+  EXPECT_THAT(edges("ann bob 1\nbob cy 2"), ElementsAre(Data{"ann", "bob"}, Data{"bob", "cy"}));
+}
+
+TEST_F(DataflowInput, WhatIsLeftOutIsSaid) {
+  EXPECT_THAT(read_edges(folder_.write("in", "My own graph\na,b,w\n1,2,3\n4,5,6\n"), {})->notes,
+              ElementsAre(HasSubstr("in:1: taken for a title"), HasSubstr("in:2: taken for a header"),
+                          HasSubstr("2 of 3 columns")));
+  EXPECT_THAT(read_edges(folder_.write("in", "a b\n#c d\n"), {})->notes,
+              ElementsAre(HasSubstr("comments (1 here)"), HasSubstr("workload.header")));
+}
+
+TEST_F(DataflowInput, ABadLineIsRefusedWithItsNumber) {
+  const std::vector<std::pair<std::string, std::string>> cases{{"1 2\n\n# c\n3\n", "in:4: expected 2 columns"},
+                                                               {"1 2\n3 4x\n", "in:2: '4x' is no vertex number"},
+                                                               {"1x 2\n3 4\n5 6\n", "in:1: '1x'"},
+                                                               {"1\n3 4\n5 6\n", "in:1: expected 2"},
+                                                               {"1,2\n3,4,5\n", "in:2: has 3 columns"},
+                                                               {"1,2\n,4\n", "in:2: an empty cell"},
+                                                               {"1 2\n3 4.5\n", "in:2: '4.5'"},
+                                                               {"1 2 1\n3 4 heavy\n", "in:2: column 3"},
+                                                               {"a,b\n\"c,d\n", "in:2: a quote"},
+                                                               {"1 2\nsource target\n3 4\n", "in:2: 'source'"},
+                                                               {"ann\nbob cy\ncy dee\ndee ann\n", "in:1: expected 2"},
+                                                               {std::string("1\0 2", 4), "in:1: this is not UTF-8"},
+                                                               {"# nothing\n", "in: has no data"}};
+  for (const auto& bad : cases) EXPECT_THAT(refusal_of([&] { edges(bad.first); }), HasSubstr(bad.second));
+  EXPECT_THAT(refusal_of([&] { edges("a\tb\nAnn Lee\n"); }), HasSubstr("in:2: expected 2 columns"));
+  EXPECT_THAT(refusal_of([&] { points("x,y,z\n1,2,\n3,4,5\n"); }), HasSubstr("in:2: expected 3 columns"));
+  EXPECT_THAT(refusal_of([&] { points("1,2\n3,nan\n"); }), HasSubstr("in:2: column 2: 'nan'"));
+  EXPECT_THAT(refusal_of([&] { points("1 1:2\n1 2:1 2:3\n"); }), HasSubstr("in:2: '2:3': the indexes must rise"));
+  EXPECT_THAT(refusal_of([&] { points("1 1:2\n1 99999999999:1\n"); }),
+              HasSubstr("in:2: '99999999999:1': an index is at most"));
+}
+
+TEST_F(DataflowInput, PointsAreCsvOrLibsvm) {
+  const std::vector<Data> clean{{Long{0}, 1.0, Vector{0.5, 0, 2}}, {Long{1}, -1.0, Vector{0, -3, 0}}};
+  for (const char* text : {"+1 1:0.5 3:2 # first\n-1 2:-3\n", "Two points\n1 0:.5 2:2\n-1\t1:-3e0\n",
+                           "1,0.5,0,2\n-1,0,-3,0", "x;y;z;Label\r\n0,5;0;2;1\r\n0;-3;0;-1\r\n"}) {
+    EXPECT_EQ(points(text, {.needs_label = true}), clean) << text;
+  }
+  EXPECT_EQ(points("0.5 1 0 2\n0 -1 -3 0", {.label_column = 2}), clean);
+}
+
+TEST_F(DataflowInput, TableColumnsAreFoundByNameOrInOrder) {
+  const Schema columns{{"city", {Element::kString}}, {"amount", {Element::kDouble}}};
+  for (const char* text : {"Oslo,1.5\nSan José,2\n", "id,Amount,City\n1,1.5,Oslo\n2,2,San José\n"}) {
+    EXPECT_THAT(records_of(*read_table(folder_.write("in", text), {}, columns)),
+                ElementsAre(Data{"Oslo", 1.5}, Data{"San José", 2.0}));
+  }
+}
+
+TEST_F(DataflowInput, GzipIsReadButNotIfCutShort) {
+  std::string text;
+  for (int line = 0; line < 2000; ++line) text += fmt::format("{} {}\n", line, mix(line) >> 1);
+  gzFile file = gzopen(folder_.path("in.gz").c_str(), "wb");
+  gzputs(file, text.c_str());
+  gzclose(file);
+  const std::string zipped = folder_.read("in.gz");
+  EXPECT_EQ(edges(zipped), edges(text));
+  EXPECT_THAT(refusal_of([&] { edges(zipped.substr(0, 5000)); }), HasSubstr("stops short"));
+}
+
+TEST_F(DataflowInput, ADamagedLineIsNeverDroppedInSilence) {
+  Random random(1);
+  const std::string letters = "0123456789 ,;\t\"x-.:";
+  for (int trial = 0; trial < 600; ++trial) {
+    std::string text = trial % 2 == 0 ? "11 12\n13 14\n15 16\n17 18\n" : "1 1:2\n0 2:3\n1 1:4\n0 3:5\n";
+    for (int change = 0; change < 2; ++change)
+      text[6 * random.below(4) + random.below(5)] = letters[random.below(letters.size())];
+    refusal_of([&] {
+      const auto file = (trial % 2 == 0 ? read_edges : read_points)(folder_.write("in", text), {});
+      EXPECT_GE(file->size() + file->notes.size(), 4U) << text;
+    });
+  }
+}
+
+}  // namespace
+}  // namespace farheap::dataflow
