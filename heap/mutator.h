@@ -120,7 +120,9 @@ class Mutator {
 
   /// For collectors and tests. Nothing that a workload computes may depend on an address.
   Address address_of(Ref object) const {
+#ifdef FARHEAP_CHECK_REFS
     assert((!object || object.yield_points_ == yield_points_) && "a raw reference was kept across a yield point");
+#endif
     return object.address_;
   }
   Ref ref_to(Address object) const {

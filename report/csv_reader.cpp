@@ -114,7 +114,10 @@ CsvFile read_csv(const std::string& path, const std::string& required) {
     Records records(text, separator, path);
     for (int line = 0; line <= kMostLinesBeforeHeader && !records.at_end(); ++line) {
       Fields columns = records.next();
-      for (std::string& column : columns) column = lower_case(trimmed(column));
+      for (std::string& column : columns) {
+        column = lower_case(trimmed(column));
+        std::ranges::replace(column, ' ', '_');
+      }
       if (std::ranges::count(columns, required) == 1) return {columns, read_rows(records, columns, separator)};
     }
   }

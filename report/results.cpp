@@ -10,12 +10,21 @@
 #include "base/names.h"
 #include "report/csv.h"
 #include "report/csv_reader.h"
+#include "report/summary.h"
 
 namespace farheap {
 namespace {
 
 void add_once(std::vector<std::string>& names, const std::string& name) {
   if (std::ranges::count(names, name) == 0) names.push_back(name);
+}
+
+void check_status(const Row& row, const std::string& path) {
+  const std::string written = cell_text(cell_at(row, "status"));
+  for (const Status status : {Status::kOk, Status::kOutOfMemory, Status::kInfeasible, Status::kError}) {
+    if (same_name(written, status_name(status))) return;
+  }
+  throw InputError({path}, fmt::format("has a row whose status is '{}', which is no run's", written));
 }
 
 }  // namespace
@@ -32,6 +41,7 @@ Results::Results(const std::vector<ReportSource>& sources) {
         add_once(candidates, column);
     }
     for (Row& row : summary.rows) {
+      check_status(row, path);
       const std::string point = cell_text(cell_at(row, "point"));
       folders.push_back(point.empty() ? source.folder
                                       : (source.home.empty() ? source.folder : source.home) / "points" / point);
