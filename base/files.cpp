@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "base/errors.h"
+#include "base/input_stream.h"
 
 namespace farheap {
 namespace {
@@ -41,11 +42,18 @@ std::string read_file(const std::string& path, Bytes limit) {
 }
 
 void write_file(const std::string& path, std::string_view contents, Sync sync) {
+  write_pieces(path, source_of(contents), sync);
+}
+
+void write_pieces(const std::string& path, const std::function<std::string_view()>& next, Sync sync) {
   std::error_code reported_by_fopen;
   std::filesystem::create_directories(std::filesystem::path(path).parent_path(), reported_by_fopen);
   const File file(std::fopen(path.c_str(), "wb"));
-  if (!file || std::fwrite(contents.data(), 1, contents.size(), file.get()) != contents.size() ||
-      std::fflush(file.get()) != 0 || (sync == Sync::kNow && fsync(fileno(file.get())) != 0)) {
+  std::string_view piece = next();
+  while (file && !piece.empty() && std::fwrite(piece.data(), 1, piece.size(), file.get()) == piece.size())
+    piece = next();
+  if (!file || !piece.empty() || std::fflush(file.get()) != 0 ||
+      (sync == Sync::kNow && fsync(fileno(file.get())) != 0)) {
     throw RunError(fmt::format("{}: cannot be written: {}", path, std::strerror(errno)));
   }
 }

@@ -16,5 +16,7 @@ std::string read_file(const std::string& path, Bytes limit);
 enum class Sync { kNow, kLater };
 /// Creates or replaces a file, and its folder if need be. Throws a RunError.
 void write_file(const std::string& path, std::string_view contents, Sync sync = Sync::kNow);
+/// The same for contents that `next` gives piece by piece, ending with an empty one.
+void write_pieces(const std::string& path, const std::function<std::string_view()>& next, Sync sync = Sync::kNow);
 
 }  // namespace farheap

@@ -71,6 +71,11 @@ void CsvText::end_row() {
   in_row_ = false;
 }
 
+std::string CsvText::take() {
+  row_start_ = 0;
+  return std::exchange(text_, {});
+}
+
 std::string to_csv(const Table& table) {
   CsvText csv(table.columns);
   for (const std::vector<Cell>& row : table.rows) {

@@ -22,7 +22,8 @@ class CsvText {
   void add(const Cell& cell);
   void add(const std::string& text);
   void end_row();
-  std::string take() { return std::move(text_); }
+  /// The rows since the last call.
+  std::string take();
 
  private:
   void separate();

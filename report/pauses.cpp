@@ -2,13 +2,25 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "base/names.h"
 #include "report/csv.h"
 
 namespace farheap {
 namespace {
+
+template <typename Record, typename AddRow>
+PieceSource csv_pieces(const std::vector<Record>& records, const std::vector<std::string>& columns, AddRow add_row) {
+  return [&records, add_row, csv = CsvText(columns), piece = std::string(), done = std::size_t{0}]() mutable {
+    constexpr std::size_t kRows = 512;
+    for (const std::size_t end = std::min(done + kRows, records.size()); done < end; ++done)
+      add_row(csv, records[done]);
+    return std::string_view(piece = csv.take());
+  };
+}
 
 struct HeapSample {
   Seconds time;
@@ -17,33 +29,30 @@ struct HeapSample {
 
 /// Occupancy is known at both ends of each pause and at the end of the run, and is taken to be straight in between.
 void add_heap_use(Row& row, const std::vector<PauseRecord>& pauses, const PauseContext& context) {
-  std::map<int, std::vector<HeapSample>> servers;
+  std::map<int, HeapSample> latest;
+  double least = HUGE_VAL;
+  double most = 0;
+  double area = 0;
+  Seconds span = 0;
+  const auto add = [&](int server, HeapSample sample) {
+    const HeapSample previous = std::exchange(latest.try_emplace(server, sample).first->second, sample);
+    least = std::min(least, sample.used);
+    most = std::max(most, sample.used);
+    const Seconds interval = std::max(0.0, sample.time - previous.time);
+    area += interval * (previous.used + sample.used) / 2;
+    span += interval;
+  };
   for (const PauseRecord& pause : pauses) {
     if (pause.capacity == 0) continue;
     const auto share = [&](Bytes used) { return static_cast<double>(used) / static_cast<double>(pause.capacity); };
-    servers[pause.server].push_back({pause.start, share(pause.used_before)});
-    servers[pause.server].push_back({pause.start + pause.duration, share(pause.used_after)});
+    add(pause.server, {pause.start, share(pause.used_before)});
+    add(pause.server, {pause.start + pause.duration, share(pause.used_after)});
   }
   if (context.used_at_end) {
-    if (servers.empty()) servers[0] = {};
-    for (auto& [server, samples] : servers) samples.push_back({context.time, *context.used_at_end});
+    if (latest.empty()) add(0, {context.time, *context.used_at_end});
+    for (const auto& [server, sample] : latest) add(server, {context.time, *context.used_at_end});
   }
-  if (servers.empty()) return;
-  double least = servers.begin()->second.front().used;
-  double most = least;
-  double area = 0;
-  Seconds span = 0;
-  for (const auto& [server, samples] : servers) {
-    HeapSample previous = samples.front();
-    for (const HeapSample& sample : samples) {
-      least = std::min(least, sample.used);
-      most = std::max(most, sample.used);
-      const Seconds interval = std::max(0.0, sample.time - previous.time);
-      area += interval * (previous.used + sample.used) / 2;
-      span += interval;
-      previous = sample;
-    }
-  }
+  if (latest.empty()) return;
   row["heap_used_min_percent"] = 100 * least;
   row["heap_used_mean_percent"] = 100 * (span > 0 ? area / span : (least + most) / 2);
   row["heap_used_max_percent"] = 100 * most;
@@ -99,24 +108,23 @@ Row phase_metrics(const std::vector<PhaseRecord>& phases) {
   return {{"reclaiming_phases", reclaiming}, {"other_phases", others}};
 }
 
-std::string pauses_csv(const std::vector<PauseRecord>& pauses) {
-  CsvText csv(
-      {"start_s", "duration_s", "kind", "cause", "used_before_bytes", "used_after_bytes", "server", "capacity_bytes"});
-  for (const PauseRecord& pause : pauses) {
-    const auto size = [&](Bytes bytes) { return pause.capacity > 0 ? Cell(bytes) : Cell(); };
-    csv.add_row(pause.start, pause.duration, kind_name(pause.kind), pause.cause, size(pause.used_before),
-                size(pause.used_after), "cpu" + std::to_string(pause.server), size(pause.capacity));
-  }
-  return csv.take();
+PieceSource pauses_csv(const std::vector<PauseRecord>& pauses) {
+  return csv_pieces(
+      pauses,
+      {"start_s", "duration_s", "kind", "cause", "used_before_bytes", "used_after_bytes", "server", "capacity_bytes"},
+      [](CsvText& csv, const PauseRecord& pause) {
+        const auto size = [&](Bytes bytes) { return pause.capacity > 0 ? Cell(bytes) : Cell(); };
+        csv.add_row(pause.start, pause.duration, kind_name(pause.kind), pause.cause, size(pause.used_before),
+                    size(pause.used_after), "cpu" + std::to_string(pause.server), size(pause.capacity));
+      });
 }
 
-std::string phases_csv(const std::vector<PhaseRecord>& phases) {
-  CsvText csv({"start_s", "duration_s", "phase", "server", "concurrent", "cpu_s"});
-  for (const PhaseRecord& phase : phases) {
-    csv.add_row(phase.start, phase.duration, phase.name, phase.server, std::string(phase.concurrent ? "true" : "false"),
-                phase.cpu);
-  }
-  return csv.take();
+PieceSource phases_csv(const std::vector<PhaseRecord>& phases) {
+  return csv_pieces(phases, {"start_s", "duration_s", "phase", "server", "concurrent", "cpu_s"},
+                    [](CsvText& csv, const PhaseRecord& phase) {
+                      csv.add_row(phase.start, phase.duration, phase.name, phase.server,
+                                  std::string(phase.concurrent ? "true" : "false"), phase.cpu);
+                    });
 }
 
 }  // namespace farheap

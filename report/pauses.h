@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/input_stream.h"
 #include "base/records.h"
 
 namespace farheap {
@@ -25,8 +26,8 @@ std::string kind_name(PauseKind kind);
 /// The concurrent phases, counted by whether they free memory. Empty if there are none.
 Row phase_metrics(const std::vector<PhaseRecord>& phases);
 
-/// A log may have millions of records, so these go to text without a Table in between.
-std::string pauses_csv(const std::vector<PauseRecord>& pauses);
-std::string phases_csv(const std::vector<PhaseRecord>& phases);
+/// A log may have millions of records, so their text is made piece by piece. They must outlive the source.
+PieceSource pauses_csv(const std::vector<PauseRecord>& pauses);
+PieceSource phases_csv(const std::vector<PhaseRecord>& phases);
 
 }  // namespace farheap

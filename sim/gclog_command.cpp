@@ -73,6 +73,11 @@ bool check_fit(const LogRequest& request, const Fit& fit, const Row& logged) {
   if (scale > 1)
     fmt::print("- The simulation below ran with --set scale={}, and its figures are scaled back.\n", scale);
   if (fit.coverage < 1) fmt::print("- Its totals are extended to the whole log.\n");
+  if (const auto skipped = number_in(cell_at(logged, "skipped_minor_count"))) {
+    fmt::print(
+        "- {} of the logged minor pauses did nothing but give way to a full one; a simulation has none of those.\n",
+        *skipped);
+  }
   std::fflush(stdout);
 
   Experiment experiment(request.fit, {fmt::format("scale={}", scale)});
@@ -111,6 +116,7 @@ int gclog_command(const LogRequest& request) {
   {
     ResultFolder folder(path);
     write_files(folder.staging(), csv_files(profile.summary, profile.result));
+    for (const auto& [name, source] : record_files(profile.result)) write_pieces(folder.staging() / name, source);
     drawn = request.no_report || stage_report(folder, manifest.title, manifest.notes);
     manifest.host = stopwatch.usage();
     folder.commit(manifest);

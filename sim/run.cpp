@@ -53,14 +53,19 @@ void write_files(const std::filesystem::path& folder, const RunFiles& files, Syn
 
 RunFiles csv_files(const Row& summary, const RunResult& result) {
   RunFiles files = {{"summary.csv", to_csv(summary_table({summary}))}};
-  files["pauses.csv"] = pauses_csv(result.pauses);
-  files["phases.csv"] = phases_csv(result.phases);
   for (const auto& [stem, table] : result.tables) files[stem + ".csv"] = to_csv(table);
   return files;
 }
 
+std::map<std::string, PieceSource> record_files(const RunResult& result) {
+  return {{"pauses.csv", pauses_csv(result.pauses)}, {"phases.csv", phases_csv(result.phases)}};
+}
+
 RunFiles run_files(const Config& config, const RunResult& result) {
   RunFiles files = csv_files(summary_row(config, result), result);
+  for (const auto& [name, source] : record_files(result)) {
+    for (std::string_view piece = source(); !piece.empty(); piece = source()) files[name] += piece;
+  }
   files["config.yaml"] = write_yaml(nest(config_values(config)));
   for (int server = 0; server < static_cast<int>(config.machine.cpu.integer("servers")); ++server) {
     files[server == 0 ? "gc.log" : fmt::format("gc-{}.log", server)] =

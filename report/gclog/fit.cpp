@@ -27,6 +27,7 @@ struct Sample {
   bool is_young = false;
   bool is_full = false;
   bool filled_eden = false;
+  bool follows_remark = false;
 };
 using Samples = std::span<const Sample>;
 
@@ -75,13 +76,14 @@ bool is_asked_for(const std::string& cause) {
 std::vector<Sample> samples_of(const GcLog& log) {
   std::vector<Sample> samples;
   double allocated = 0;
+  bool follows_remark = false;
   for_each_collection(log, [&](const Collection& collection) {
     const PauseRecord& record = collection.record;
     allocated += static_cast<double>(collection.allocated);
     const auto used = static_cast<double>(record.used_after);
+    follows_remark = follows_remark || record.cause == "Remark";
     if (record.kind == PauseKind::kOther && log.concurrent_drops.empty()) return;
-    // Serial and CMS log a young pause that does nothing where a full one takes its place.
-    if (record.kind == PauseKind::kYoung && record.used_before == record.used_after && record.duration < 1e-4) return;
+    if (collection.skipped) return;
     Sample sample{std::exchange(allocated, 0),
                   static_cast<double>(collection.young.survived),
                   static_cast<double>(collection.young.promoted),
@@ -91,6 +93,7 @@ std::vector<Sample> samples_of(const GcLog& log) {
                   record.kind == PauseKind::kFull};
     sample.filled_eden = sample.allocated > 0 && !sample.is_full && !is_asked_for(record.cause);
     if (log.outcomes.empty() && !samples.empty()) sample.promoted = std::max(0.0, used - samples.back().used_after);
+    sample.follows_remark = std::exchange(follows_remark, false);
     samples.push_back(sample);
   });
   return samples;
@@ -153,7 +156,10 @@ class Fitter {
     }
     if (fit_.collector == "g1") {
       survivor_ = eden_ / static_cast<double>(fit_.survivor_ratio - 1);
-      if (!is_concurrent()) fit_.young = rounded(eden_ + mean_where(samples_, &Sample::survived, &Sample::is_young));
+      const double mean = eden_ + mean_where(samples_, &Sample::survived, &Sample::is_young);
+      // Even with -Xmn, G1 collects a little early when it is short of regions.
+      const double most = std::ranges::max(samples_, {}, &Sample::young_capacity).young_capacity;
+      if (!is_concurrent()) fit_.young = rounded(most > mean && most < 1.25 * mean ? most : mean);
     } else {
       const double spare = mean_where(samples_, &Sample::young_capacity, &Sample::is_young) - eden_;
       if (spare > 0) fit_.survivor_ratio = static_cast<std::uint64_t>(std::clamp(std::round(eden_ / spare), 1.0, 64.0));
@@ -183,21 +189,32 @@ class Fitter {
     }
   }
 
+  /// What has died in the old generation since the last marking began is about what has been promoted since then.
+  double floating_garbage(const Sample& at) const {
+    const Sample* first = &at;
+    while (first != samples_.data() && !first->follows_remark) --first;
+    return first->follows_remark ? static_cast<double>(&at - first + 1) * young_median(steady_, &Sample::promoted) : 0;
+  }
+
   void fit_live_set() {
     const auto old_after = [](const Sample& sample) {
       return sample.used_after - std::min(sample.survived, sample.used_after);
     };
     const Samples late = steady_.subspan(steady_.size() / 2);
-    double live = old_after(*std::ranges::min_element(late, {}, old_after));
+    const Sample& lowest = *std::ranges::min_element(late, {}, old_after);
+    double live = old_after(lowest);
+    live_is_from_full_ = lowest.is_full;
     const auto last_full =
         std::find_if(samples_.rbegin(), samples_.rend(), [](const Sample& sample) { return sample.is_full; });
     if (std::ranges::none_of(late, &Sample::is_full)) {
       if (log_.concurrent_cycles > 0) {
+        live = std::max({live - floating_garbage(lowest), std::min(live, built_), live / 3});
         caveat(
-            "The live set is the old generation's lowest occupancy in the log's second half, which includes some "
-            "garbage. A heap dump tells it exactly.");
+            "No full collection shows the live set, so it is estimated from the old generation's lowest occupancy. "
+            "A heap dump tells it exactly.");
       } else if (last_full != samples_.rend()) {
         live = last_full->used_after;
+        live_is_from_full_ = true;
       } else {
         live = std::min(live, std::max(built_, steady_.front().used_after));
         caveat(
@@ -252,6 +269,8 @@ class Fitter {
     const double over = size - room;
     const double promoted_inside = (over <= eden_ ? over * over / 2 : eden_ * (over - eden_ / 2)) / size;
     fit_.batch_size = rounded(size);
+    // Promotion sets a full collection off, so it too fell inside a batch, and found half of it alive.
+    if (live_is_from_full_ && base == 0) live_ -= std::min(size, live_) / 2;
     fit_.batched = std::min(mean_excess / promoted_inside, 0.99 - fit_.replaced);
   }
 
@@ -286,6 +305,7 @@ class Fitter {
   /// In use at the end of start-up.
   double built_ = 0;
   double live_ = 0;
+  bool live_is_from_full_ = false;
 };
 
 std::string wrapped_comment(std::string_view text) {

@@ -21,6 +21,11 @@ bool has_pause(const GcLog& log, const std::function<bool(const PauseRecord&)>& 
   return std::ranges::any_of(log.pauses, test);
 }
 
+bool gives_way(const PauseRecord& young, const PauseRecord& next) {
+  return young.kind == PauseKind::kYoung && next.kind == PauseKind::kFull && young.used_before == young.used_after &&
+         young.duration < next.duration / 20;
+}
+
 /// Empty where the log cannot tell.
 Cell allocated_bytes(const GcLog& log, std::vector<std::string>& notes) {
   Bytes sum = 0;
@@ -47,13 +52,20 @@ Row figures_of(const GcLog& log, std::vector<std::string>& notes) {
   }
   Bytes capacity = 0;
   Bytes promoted = 0;
+  std::uint64_t skipped = 0;
   for_each_collection(log, [&](const Collection& collection) {
     capacity = std::max(capacity, collection.record.capacity);
     promoted += collection.young.promoted;
+    skipped += collection.skipped && (log.jvm.collector == "serial" || log.jvm.collector == "cms") ? 1 : 0;
   });
+  if (skipped > 0) row["skipped_minor_count"] = skipped;
   if (capacity > 0) row["heap_bytes"] = std::max(capacity, log.jvm.max_heap);
   if (!log.outcomes.empty()) {
     row["promoted_bytes"] = promoted;
+    if (has_pause(log, [](const auto& pause) { return pause.kind == PauseKind::kMixed; })) {
+      notes.emplace_back(
+          "a log does not tell what mixed pauses promote, so promoted_bytes is that of the young ones alone");
+    }
   } else if (has_pause(log, [](const auto& pause) { return pause.kind == PauseKind::kYoung; })) {
     notes.emplace_back(
         "this log does not split the heap into generations, so promoted_bytes is empty; "
@@ -92,19 +104,20 @@ void for_each_collection(const GcLog& log, const std::function<void(const Collec
   const bool counts_young = log.jvm.collector == "cms" && !log.outcomes.empty();
   std::optional<Bytes> used = log.starts_with_jvm ? std::optional<Bytes>(0) : std::nullopt;
   Bytes young_used = 0;
-  const auto step = [&](const PauseRecord& record, const YoungOutcome& young) {
+  const auto step = [&](const PauseRecord& record, const YoungOutcome& young, bool skipped = false) {
     if (record.capacity == 0) return;
     if (counts_young && young.young_capacity == 0 && record.kind == PauseKind::kOther) return;
     Bytes allocated = growth(used.value_or(record.used_before), record.used_before);
     if (counts_young && used) allocated = std::max(allocated, growth(young_used, young.young_before));
     used = record.used_after;
     young_used = young.survived;
-    visit({record, young, allocated});
+    visit({record, young, allocated, skipped});
   };
   auto drop = log.concurrent_drops.begin();
   for (std::size_t index = 0; index < log.pauses.size(); ++index) {
     for (; drop != log.concurrent_drops.end() && drop->start <= log.pauses[index].start; ++drop) step(*drop, {});
-    step(log.pauses[index], log.outcome(index));
+    step(log.pauses[index], log.outcome(index),
+         index + 1 < log.pauses.size() && gives_way(log.pauses[index], log.pauses[index + 1]));
   }
   for (; drop != log.concurrent_drops.end(); ++drop) step(*drop, {});
 }

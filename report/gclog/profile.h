@@ -12,6 +12,8 @@ struct Collection {
   YoungOutcome young;
   /// Since the one before it.
   Bytes allocated;
+  /// A young pause that did nothing: Serial and CMS may log one where a full collection takes its place.
+  bool skipped;
 };
 
 /// In order of time.

@@ -90,6 +90,9 @@ void Recorder::add_pause(Seconds start, Seconds duration, PauseKind kind, std::s
   }
   last_pause_start_ = start;
   run_end_ = std::max(run_end_, start + duration);
+  // Pages that are reserved cost nothing until they are used, and moving millions of records does.
+  if (log.pauses.size() == log.pauses.capacity())
+    log.pauses.reserve(log.pauses.size() * (log.pauses.size() < 1 << 22 ? 8 : 2));
   log.pauses.push_back({to_nanosecond(run_offset_ + start), duration, kind, printable(cause)});
 }
 

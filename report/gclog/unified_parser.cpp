@@ -182,7 +182,9 @@ void UnifiedParser::read_detail(std::uint64_t id, std::string_view message) {
 void UnifiedParser::open_pause(std::uint64_t id, std::string_view message) {
   constexpr std::size_t kDeepestNesting = 2;
   // A start line, and then an end line that is cut off, are one record.
-  if (!open_.empty() && open_.back().id == id && message.starts_with(open_.back().text)) open_.pop_back();
+  if (!open_.empty() && open_.back().id == id &&
+      (message.starts_with(open_.back().text) || open_.back().text.starts_with(message)))
+    open_.pop_back();
   if (open_.size() == kDeepestNesting || (!open_.empty() && open_.back().id + 1 != id)) finish();
   open_.push_back({id, recorder_.origin(), std::string(message)});
 }

@@ -19,9 +19,10 @@ std::string in_small_heap(const std::string& workload) { return kSmallHeap + ("w
 TEST(GclogCommand, ReadsBackTheLogOfARun) {
   for (const std::string collector : {"serial", "cms", "g1"}) {
     const Workspace workspace;
-    const CsvRow run = workspace.run("heap: {size: 24MiB, young: 4MiB}\nworkload: {name: synthetic, live: 9MiB, "
-                                     "allocated: 150MiB, replaced: 30%, allocation_rate: 50MB/s}",
-                                     {"collector=" + collector});
+    const CsvRow run = workspace.run(
+        "heap: {size: 24MiB, young: 4MiB}\nworkload: {name: synthetic, live: 9MiB, reads: 0, object_size: 200, "
+        "allocated: 150MiB, replaced: 30%, allocation_rate: 50MB/s}",
+        {"collector=" + collector});
     ASSERT_EQ(workspace.farheap({"gclog", "result/gc.log", "--out", "log", "--no-report"}).status, 0);
     const CsvRow log = workspace.csv("log/summary.csv").at(0);
     EXPECT_GT(run.number(collector == "serial" ? "major_count" : "concurrent_cycles"), 0);
@@ -69,7 +70,8 @@ TEST(Synthetic, KeepsItsSizesAndItsRate) {
 
 TEST(Synthetic, GivesOneChecksumUnderEveryCollector) {
   const std::string config = in_small_heap(
-      "{name: synthetic, live: 3MiB, startup: 1MiB, allocated: 30MiB, threads: 3, replaced: 20%, batched: 30%, batch_size: 1MiB}");
+      "{name: synthetic, live: 3MiB, startup: 1MiB, allocated: 30MiB, threads: 3, replaced: 20%, batched: 30%, "
+      "batch_size: 1MiB}");
   const std::string checksum = Workspace().run(config, {"collector=serial"}).at("checksum");
   for (const std::string collector : {"parallel", "cms", "g1"}) {
     EXPECT_EQ(Workspace().run(config, {"collector=" + collector}).at("checksum"), checksum) << collector;
@@ -87,8 +89,9 @@ TEST(KvService, HasTheWaitingTimeOfItsQueue) {
 }
 
 TEST(KvService, CountsEveryRequestThatAPauseHoldsUp) {
-  const CsvRow row = Workspace().run(
-      in_small_heap("{name: kv-service, rate: 100000, requests: 10000, keys: 10000, arrivals: even}"), {"collector=serial"});
+  const CsvRow row =
+      Workspace().run(in_small_heap("{name: kv-service, rate: 100000, requests: 10000, keys: 10000, arrivals: even}"),
+                      {"collector=serial"});
   // Under a closed load, only the four requests in service would feel each pause.
   ASSERT_LT(4 * row.number("pause_count"), 0.01 * row.number("request_count"));
   EXPECT_GT(row.number("request_p99_s"), row.number("pause_mean_s") / 2);
@@ -123,8 +126,9 @@ class Dump {
   }
 
   std::string bytes() const {
-    return std::string("JAVA PROFILE 1.0.2\0", 19) + encoded({{id_bytes_, 4}, {0, 8}, {0x1c, 1}, {0, 4}, {heap_.size(), 4}}) +
-           heap_ + encoded({{0x2c, 1}, {0, 8}});
+    return std::string("JAVA PROFILE 1.0.2\0", 19) +
+           encoded({{id_bytes_, 4}, {0, 8}, {0x1c, 1}, {0, 4}, {heap_.size(), 4}}) + heap_ +
+           encoded({{0x2c, 1}, {0, 8}});
   }
 
  private:
@@ -167,11 +171,13 @@ TEST(HeapDump, KeepsEveryObjectThroughChurn) {
     EXPECT_EQ(loaded.number("pause_count"), 1);
     EXPECT_EQ(loaded.number("allocated_bytes"), 0);
 
-    const CsvRow churned = workspace.run(config, {"workload={allocated: 20MiB, replaced: 40%, threads: 2}", "collector=cms"});
+    const CsvRow churned =
+        workspace.run(config, {"workload={allocated: 20MiB, replaced: 40%, threads: 2}", "collector=cms"});
     EXPECT_GT(churned.number("promoted_bytes"), 1e6);
     EXPECT_EQ(churned.at("live_objects"), loaded.at("live_objects"));
     EXPECT_EQ(churned.at("live_bytes"), loaded.at("live_bytes"));
-    for (const auto& [name, contents] : workspace.files("result")) EXPECT_THAT(contents, Not(HasSubstr("SECRET"))) << name;
+    for (const auto& [name, contents] : workspace.files("result"))
+      EXPECT_THAT(contents, Not(HasSubstr("SECRET"))) << name;
   }
 }
 

@@ -72,5 +72,18 @@ TEST_P(G1Row, IsMatched) {
 
 INSTANTIATE_TEST_SUITE_P(HotSpot, G1Row, testing::Range(0, 14));
 
+TEST(HotSpotCms, IsMatchedWhereItHasSeveralCycles) {
+  int rows = 0;
+  for (const CsvRow& real : measured_rows({"cms"})) {
+    if (real.number("concurrent_cycles") < 3) continue;
+    const CsvRow simulated = simulate(real);
+    EXPECT_NEAR(simulated.number("minor_count"), real.number("minor_count"), 0.1 * real.number("minor_count"));
+    EXPECT_NEAR(simulated.number("concurrent_cycles"), real.number("concurrent_cycles"),
+                0.5 * real.number("concurrent_cycles"));
+    ++rows;
+  }
+  EXPECT_EQ(rows, 2);
+}
+
 }  // namespace
 }  // namespace farheap

@@ -8,8 +8,10 @@ TEST(Cms, KeepsRandomGraphsThroughConstantCycles) {
   for (std::uint64_t seed = 1; seed <= 6; ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     TestHeap test("cms", {{"size", "6MiB"}, {"young", "256KiB"}},
-                  {{"marking_threshold", "0%"}, {"tenuring_limit", std::to_string(seed % 2)},
-                   {"concurrent_threads", std::to_string(1 + seed % 3)}, {"threads", "3"}});
+                  {{"marking_threshold", "0%"},
+                   {"tenuring_limit", std::to_string(seed % 2)},
+                   {"concurrent_threads", std::to_string(1 + seed % 3)},
+                   {"threads", "3"}});
     RandomGraph graph(test.heap, seed);
     test.run_actor([&] {
       graph.mutate_on_threads(2, 30000);
@@ -23,6 +25,13 @@ TEST(Cms, KeepsRandomGraphsThroughConstantCycles) {
 void churn(TestHeap& test, std::uint64_t steps_between_objects) {
   constexpr std::uint32_t kSlots = 1024;
   test.run([&](Mutator& m) {
+    // A long list, so that marking takes a while.
+    Handle list(m);
+    for (int node = 0; node < 20000; ++node) {
+      const Ref next = m.allocate_array(test.heap.classes().array_of(Type::kReference), 1);
+      m.set_ref_element(next, 0, list.get());
+      list.set(next);
+    }
     const Handle ring(m, m.allocate_array(test.heap.classes().array_of(Type::kReference), kSlots));
     for (std::uint32_t index = 0; index < 40 * kSlots; ++index) {
       const Ref array = m.allocate_array(test.heap.classes().array_of(Type::kByte), 500 + index % 1000);
@@ -41,7 +50,8 @@ TEST(Cms, NeedsNoFullCollectionWhileItKeepsUp) {
 }
 
 TEST(Cms, FallsBackOnAFullCollectionWhenItStartsTooLate) {
-  TestHeap test("cms", {{"young", "1MiB"}}, {{"adaptive_marking", "false"}, {"marking_threshold", "100%"}});
+  TestHeap test("cms", {{"young", "512KiB"}, {"verify", "false"}},
+                {{"adaptive_marking", "false"}, {"marking_threshold", "85%"}});
   churn(test, 0);
   EXPECT_GT(test.figure("concurrent_mode_failures"), 0);
   EXPECT_GE(test.count(PauseKind::kFull), test.figure("concurrent_mode_failures"));

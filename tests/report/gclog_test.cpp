@@ -2,9 +2,7 @@
 
 #include <filesystem>
 
-#include "base/files.h"
 #include "base/input_stream.h"
-#include "base/names.h"
 #include "base/random.h"
 #include "report/gclog/fit.h"
 #include "report/gclog/profile.h"
@@ -26,13 +24,19 @@ std::string text_of(const std::string& name) {
   return text;
 }
 
+std::vector<CsvRow> rows_of(const std::string& path) {
+  std::string text;
+  for_each_line(InputStream(path).source(), kKiB, [&](std::string_view line) { text.append(line) += "\r\n"; });
+  return parse_csv(text);
+}
+
 Row summary_of(std::string_view text) { return profile_of(parse_gc_log(text, "log")).summary; }
 double figure(const Row& row, const std::string& column) { return number_in(cell_at(row, column)).value_or(-1); }
 
 TEST(GcLog, MatchesOtherToolsTestLogs) {
   const std::string folder = FARHEAP_SOURCE_DIR "/../shared/reference/gclogs/";
   if (!std::filesystem::exists(folder)) GTEST_SKIP() << "the logs of GCViewer and GCToolKit are not here";
-  for (const CsvRow& expected : parse_csv(read_file(folder + "expected.csv", kMiB))) {
+  for (const CsvRow& expected : rows_of(folder + "expected.csv")) {
     SCOPED_TRACE(expected.at("file"));
     const Row row = profile_of(read_gc_log({folder + expected.at("file")})).summary;
     EXPECT_EQ(figure(row, "pause_count"), expected.number("pause_count"));
@@ -43,7 +47,7 @@ TEST(GcLog, MatchesOtherToolsTestLogs) {
 }
 
 TEST(GcLog, MatchesTheCountersOfItsJvm) {
-  for (const CsvRow& counted : parse_csv(read_file(own_log("counters.csv"), kMiB))) {
+  for (const CsvRow& counted : rows_of(own_log("counters.csv"))) {
     SCOPED_TRACE(counted.at("file"));
     const Row row = profile_of(read_gc_log({own_log(counted.at("file"))})).summary;
     EXPECT_EQ(cell_at(row, "collector"), Cell(counted.at("collector")));
@@ -87,7 +91,8 @@ TEST(GcLog, TakesAnyDecorators) {
 TEST(GcLog, ReadsAPauseThatOtherThreadsWriteInto) {
   const GcLog log = parse_gc_log(
       " [Times: user=0.10 sys=0.00, real=0.03 secs]\n"
-      "9,100: [GC pause (G1 Evacuation Pause) (young)9,1009,101: : [GC concurrent-root-region-scan-end, 0,0010000 secs]\n"
+      "9,100: [GC pause (G1 Evacuation Pause) (young)9,1009,101: : [GC concurrent-root-region-scan-end, 0,0010000 "
+      "secs]\n"
       "9,101: [GC concurrent-mark-start]\n"
       ", 0,2500000 secs]\n"
       "   [Eden: 10,0M(10,0M)->0,0B(9,0M) Survivors: 1024,0K->2048,0K Heap: 31,0M(64,0M)->25,5M(64,0M)]\n",
@@ -102,8 +107,9 @@ TEST(GcLog, ReadsAPauseThatOtherThreadsWriteInto) {
 }
 
 TEST(GcLog, ShowsARecordThatItDoesNotUnderstand) {
-  for (const char* text : {"1.0: [GC 5K->1K(9K), 0.1 secs]\n2.0: [Full GC 5K->1K(9K), soon]\n3.0: [GC 5K->1K(9K), 0.1 secs]",
-                           "GC(0) Pause Young 1.0ms\nGC(1) Pause Full (System.gc()) soon\nGC(2) Pause Young 1.0ms"}) {
+  for (const char* text :
+       {"1.0: [GC 5K->1K(9K), 0.1 secs]\n2.0: [Full GC 5K->1K(9K), soon]\n3.0: [GC 5K->1K(9K), 0.1 secs]",
+        "GC(0) Pause Young 1.0ms\nGC(1) Pause Full (System.gc()) soon\nGC(2) Pause Young 1.0ms"}) {
     const LogProfile profile = profile_of(parse_gc_log(text, "log"));
     EXPECT_EQ(figure(profile.summary, "pause_count"), 2);
     EXPECT_EQ(figure(profile.summary, "unread_records"), 1);
@@ -121,7 +127,8 @@ TEST(GcLog, LeavesUnrecordedPausesEmpty) {
 }
 
 TEST(GcLog, RefusesOtherText) {
-  for (const char* text : {"", "hello\n", "[main] INFO started [GC soon]\n", "[2024-01-01][info][app] Pause Young 3ms\n"}) {
+  for (const char* text :
+       {"", "hello\n", "[main] INFO started [GC soon]\n", "[2024-01-01][info][app] Pause Young 3ms\n"}) {
     EXPECT_THAT(refusal_of([&] { parse_gc_log(text, "notes.txt"); }), HasSubstr("notes.txt: is ")) << text;
   }
 }
@@ -132,8 +139,9 @@ TEST(GcLog, JoinsARotatedSetInAnyOrder) {
     const std::size_t first = text.find('\n', text.size() / 3) + 1;
     const std::size_t second = text.find('\n', 2 * text.size() / 3) + 1;
     const Scratch scratch;
-    const GcLog log = read_gc_log({scratch.write("gc.log", text.substr(second)), scratch.write("gc.log.0", text.substr(0, first)),
-                                   scratch.write("gc.log.1", text.substr(first, second - first))});
+    const GcLog log =
+        read_gc_log({scratch.write("gc.log", text.substr(second)), scratch.write("gc.log.0", text.substr(0, first)),
+                     scratch.write("gc.log.1", text.substr(first, second - first))});
     EXPECT_EQ(profile_of(log).summary, summary_of(text)) << name;
   }
 }
@@ -167,12 +175,14 @@ TEST(GcLog, LosesLittleToDamagedBytes) {
   constexpr std::string_view kTroublesome = "[]()>-,.: \n0K#\xff";
   constexpr int kDamaged = 4;
   Random random(2);
-  for (const char* name : {"jdk8-cms.log.gz", "jdk8-parallel-verbose.log", "jdk17-serial.log.gz", "jdk17-zgc-plain.log"}) {
+  for (const char* name :
+       {"jdk8-cms.log.gz", "jdk8-parallel-verbose.log", "jdk17-serial.log.gz", "jdk17-zgc-plain.log"}) {
     const std::string text = text_of(name);
     const std::size_t pauses = parse_gc_log(text, name).pauses.size();
     for (int round = 0; round < 300; ++round) {
       std::string damaged = text;
-      for (int byte = 0; byte < kDamaged; ++byte) damaged[random.below(text.size())] = kTroublesome[random.below(kTroublesome.size())];
+      for (int byte = 0; byte < kDamaged; ++byte)
+        damaged[random.below(text.size())] = kTroublesome[random.below(kTroublesome.size())];
       const GcLog log = parse_gc_log(damaged, name);
       refusal_of([&] { fit_log(log); });
       ASSERT_GE(profile_of(log).result.pauses.size() + std::size_t{2} * kDamaged, pauses);

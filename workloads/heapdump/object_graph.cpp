@@ -14,6 +14,7 @@ class Search {
  public:
   explicit Search(RootedGraph& graph) : graph_(graph), holder_(static_cast<Index>(graph.objects.size())) {
     graph.steps.resize(graph.objects.size());
+    is_near.resize(graph.objects.size());
     queue_.reserve(graph.objects.size());
   }
 
@@ -28,18 +29,32 @@ class Search {
     for (std::size_t depth = 1; done_ < queue_.size(); ++depth) {
       const std::size_t end = queue_.size();
       if (depth <= RootedGraph::kLongestPath) {
-        graph_.near.insert(graph_.near.end(), queue_.begin() + static_cast<std::ptrdiff_t>(done_), queue_.end());
+        for (std::size_t at = done_; at < end; ++at) is_near[queue_[at]] = true;
       }
-      for (; done_ < end; ++done_) scan(queue_[done_]);
+      for (; done_ < end; ++done_) {
+        prefetch();
+        scan(queue_[done_]);
+      }
     }
   }
 
   std::vector<Index> held;
+  std::vector<bool> is_near;
 
  private:
   void reach(Index object, RootedGraph::Step step) {
     graph_.steps[object] = step;
     queue_.push_back(object);
+  }
+
+  /// A scan takes three dependent loads on the host. This starts each of them some objects ahead.
+  void prefetch() const {
+    constexpr std::size_t kAhead = 8;
+    if (done_ + 3 * kAhead >= queue_.size()) return;
+    __builtin_prefetch(&graph_.first_target[queue_[done_ + 3 * kAhead]]);
+    __builtin_prefetch(graph_.targets_of(queue_[done_ + 2 * kAhead]).data());
+    const std::span<const Index> targets = graph_.targets_of(queue_[done_ + kAhead]);
+    if (!targets.empty() && targets[0] != ObjectGraph::kNone) __builtin_prefetch(&graph_.steps[targets[0]]);
   }
 
   void scan(Index object) {
@@ -83,9 +98,13 @@ RootedGraph::RootedGraph(ObjectGraph graph) : ObjectGraph(std::move(graph)) {
     }
   }
   for (const Index object : search.held) referrers[object] = 0;
-  std::ranges::copy_if(near, std::back_inserter(replaceable), [&](Index object) {
-    return referrers[object] == 1 && objects[object].length <= kLongestReplacedArray;
-  });
+  near.reserve(objects.size());
+  replaceable.reserve(objects.size());
+  for (Index object = 0; object < objects.size(); ++object) {
+    if (!search.is_near[object]) continue;
+    near.push_back(object);
+    if (referrers[object] == 1 && objects[object].length <= kLongestReplacedArray) replaceable.push_back(object);
+  }
   objects.push_back({static_cast<Index>(Type::kReference), static_cast<std::uint32_t>(search.held.size())});
   targets.insert(targets.end(), search.held.begin(), search.held.end());
   first_target.push_back(static_cast<Index>(targets.size()));
