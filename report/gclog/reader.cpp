@@ -28,6 +28,7 @@ class Reader {
       if (const auto unified = legacy_.has_records() ? std::nullopt : split_unified(line, true)) {
         unified_.read(*unified);
       } else {
+        if (!legacy_.has_records()) unified_.note_if_garbled_pause(line);
         legacy_.read(line);
       }
     });

@@ -86,9 +86,11 @@ Stamp stamp_in_decorators(std::string_view decorators) {
 void UnifiedParser::read(const UnifiedLine& line) {
   decorators_ = line.decorators;
   std::string_view message = line.message;
-  if (!take(message, "GC(")) return read_setting(message);
-  const auto id = take_count(message);
-  if (!id || !take(message, ") ")) return;
+  const auto id = take(message, "GC(") ? take_count(message) : std::nullopt;
+  if (!id || !take(message, ") ")) {
+    note_if_garbled_pause(line.message);
+    return read_setting(line.message);
+  }
   recorder_.recognise();
   recorder_.log.has_collections = true;
   if (*id == 0 && recorder_.log.pauses.empty()) recorder_.log.starts_with_jvm = true;
@@ -98,6 +100,10 @@ void UnifiedParser::read(const UnifiedLine& line) {
     if (!message.starts_with("Pause ") && !message.starts_with("Concurrent ")) return;
   }
   if (!message.empty()) read_collection(*id, message);
+}
+
+void UnifiedParser::note_if_garbled_pause(std::string_view text) {
+  if (contains(after(text, "GC("), "Pause")) recorder_.add_unread(recorder_.origin(), text);
 }
 
 void UnifiedParser::read_setting(std::string_view message) {
@@ -142,6 +148,7 @@ void UnifiedParser::read_collection(std::uint64_t id, std::string_view message) 
       message.starts_with("Minor Collection (")) {
     return read_zgc_cycle(message);
   }
+  if (contains(after(message, "Pause"), "->")) return open_pause(id, message);
   read_detail(id, message);
 }
 

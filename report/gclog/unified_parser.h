@@ -26,6 +26,8 @@ class UnifiedParser {
   explicit UnifiedParser(Recorder& recorder) : recorder_(recorder) {}
 
   void read(const UnifiedLine& line);
+  /// For a line that is of no known shape.
+  void note_if_garbled_pause(std::string_view text);
   void finish();
 
  private:

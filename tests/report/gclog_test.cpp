@@ -109,7 +109,9 @@ TEST(GcLog, ReadsAPauseThatOtherThreadsWriteInto) {
 TEST(GcLog, ShowsARecordThatItDoesNotUnderstand) {
   for (const char* text :
        {"1.0: [GC 5K->1K(9K), 0.1 secs]\n2.0: [Full GC 5K->1K(9K), soon]\n3.0: [GC 5K->1K(9K), 0.1 secs]",
-        "GC(0) Pause Young 1.0ms\nGC(1) Pause Full (System.gc()) soon\nGC(2) Pause Young 1.0ms"}) {
+        "GC(0) Pause Young 1.0ms\nGC(1) Pause Full (System.gc()) soon\nGC(2) Pause Young 1.0ms",
+        "GC(0) Pause Young 1.0ms\n[1.0s]?GC(1) Pause Full 9.0ms\nGC(2) Pause Young 1.0ms",
+        "GC(0) Pause Young 1.0ms\nGC(1) Pause?Full 9M->1M(9M) 9.0ms\nGC(2) Pause Young 1.0ms"}) {
     const LogProfile profile = profile_of(parse_gc_log(text, "log"));
     EXPECT_EQ(figure(profile.summary, "pause_count"), 2);
     EXPECT_EQ(figure(profile.summary, "unread_records"), 1);
