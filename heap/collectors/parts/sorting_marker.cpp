@@ -14,16 +14,18 @@ class SortingMarker {
       : gang_(gang), marks_(marks), sorter_(sorter), heap_(gang.heap().range()) {}
 
   void run() {
-    trace(0, [this](Worker& worker) { gang_.heap().visit_roots(worker, root_visitor(worker)); });
+    trace(0, [this](Worker& worker) {
+      if (worker.index == 0) gang_.heap().visit_roots(worker, root_visitor(worker));
+    });
     while (!postponed_.empty() || sorter_.has_new_roots()) {
       if (postponed_.empty()) {
-        trace(0, [this](Worker& worker) { sorter_.visit_new_roots(worker, root_visitor(worker)); });
+        trace(0, [this](Worker& worker) {
+          if (worker.index == 0) sorter_.visit_new_roots(worker, root_visitor(worker));
+        });
         continue;
       }
       const auto next = postponed_.extract(postponed_.begin());
-      trace(next.key(), [&](Worker& worker) {
-        for (const Address object : next.mapped()) worker.push(object);
-      });
+      trace(next.key(), [&](Worker& worker) { begin_group(worker, next.mapped()); });
     }
     process_weak_references(gang_, [this](Worker& worker, Address /*slot*/, Address referent) -> Address {
       if (!heap_.contains(referent)) return sorter_.survives(referent) ? referent : 0;
@@ -37,7 +39,7 @@ class SortingMarker {
   void trace(Sorter::Group group, const std::function<void(Worker&)>& begin) {
     group_ = group;
     gang_.run(group == 0 ? "mark" : "mark labelled", [&](Worker& worker) {
-      if (worker.index == 0) begin(worker);
+      begin(worker);
       worker.drain_and_steal([&](Task task) { process(worker, task); });
     });
   }
@@ -46,15 +48,33 @@ class SortingMarker {
     return [this, &worker](Address object) { return reach(worker, 0, object); };
   }
 
+  void begin_group(Worker& worker, const std::vector<Address>& roots) {
+    while (const auto index = gang_.claim(worker, roots.size())) {
+      const Address root = roots[*index];
+      const Shape shape = worker.shape_of(root);
+      if (!sorter_.keeps_order() || !shape.type.is_reference_array) {
+        worker.push(root);
+        continue;
+      }
+      worker.for_each_strong_slot(root, shape, Worker::kEverywhere, [&](Address slot) {
+        follow(worker, slot);
+        worker.drain([&](Task task) { process(worker, task); });
+        worker.pace();
+      });
+    }
+  }
+
   void process(Worker& worker, Task task) {
-    const auto follow = [&](Address slot) {
-      const Address target = worker.load_reference(slot);
-      if (target == 0) return;
-      const Address now = reach(worker, slot, target);
-      if (now != target) worker.store_reference(slot, now);
-    };
-    if (ArrayPiece::is(task)) return scan_piece(worker, ArrayPiece::from(task), follow);
-    scan_object(worker, task, worker.shape_of(task), follow);
+    const auto visit_slot = [&](Address slot) { follow(worker, slot); };
+    if (ArrayPiece::is(task)) return scan_piece(worker, ArrayPiece::from(task), visit_slot);
+    scan_object(worker, task, worker.shape_of(task), visit_slot);
+  }
+
+  void follow(Worker& worker, Address slot) {
+    const Address target = worker.load_reference(slot);
+    if (target == 0) return;
+    const Address now = reach(worker, slot, target);
+    if (now != target) worker.store_reference(slot, now);
   }
 
   /// Returns where the object is now.

@@ -20,6 +20,8 @@ class Sorter {
   virtual Group group_of(MarkWord /*mark*/, Group reaching) const { return reaching; }
   /// Room for the object's copy, or 0 to leave it where it is. Either way it may change the mark word.
   virtual Address relocate(Worker& worker, Address object, const Shape& shape, MarkWord& mark, Group group) = 0;
+  /// Whether one worker should go through each of a group's roots, slot by slot, so that its copies lie in order.
+  virtual bool keeps_order() const { return false; }
 
   // For a sorter that has a space outside the heap.
 

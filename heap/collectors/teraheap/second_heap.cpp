@@ -29,12 +29,12 @@ std::optional<std::size_t> SecondHeap::take_regions(std::size_t span) {
 
 Address SecondHeap::allocate(Worker& worker, Label label, Bytes bytes) {
   const auto fits = [&](const Region& region) { return region.used.size() + bytes <= region.span * region_bytes_; };
-  auto filling = filling_.find(label);
+  auto filling = filling_.find({label, worker.index});
   if (filling == filling_.end() || !fits(regions_[filling->second])) {
     worker.count(Op::kRefillBuffer);
     const std::optional<std::size_t> taken = take_regions(align_up(bytes, region_bytes_) / region_bytes_);
     if (!taken) return 0;
-    filling = filling_.insert_or_assign(label, *taken).first;
+    filling = filling_.insert_or_assign({label, worker.index}, *taken).first;
   }
   reach_region(filling->second);
   Range& used = regions_[filling->second].used;

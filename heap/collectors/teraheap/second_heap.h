@@ -21,7 +21,8 @@ class SecondHeap : public ExtraSpace {
   SecondHeap(Heap& heap, Range range, Bytes region_bytes, Range young);
 
   Range range() const { return range_; }
-  /// 0 if there is no room. The region counts as reached.
+  /// 0 if there is no room. Each worker fills regions of its own, so a partition stays together.
+  /// The region counts as reached.
   Address allocate(Worker& worker, Label label, Bytes bytes);
   /// A reference to another region or to the first heap has been stored here.
   void dirty(ThreadContext& thread, Address slot) const { thread.store(card_of(slot), kDirty); }
@@ -70,8 +71,8 @@ class SecondHeap : public ExtraSpace {
   Address cards_;
   BasicObjectStarts<kCardSize> starts_;
   std::vector<Region> regions_;
-  std::size_t first_free_ = 0;  // No region below it is free.
-  std::map<Label, std::size_t> filling_;
+  std::size_t first_free_ = 0;                            // No region below it is free.
+  std::map<std::pair<Label, int>, std::size_t> filling_;  // For each label and worker.
   std::vector<std::size_t> unvisited_;
 };
 

@@ -22,7 +22,7 @@ constexpr Bytes kLeastRegion = 16 * kKiB;
 
 Bytes read_region_bytes(const Heap& heap, Settings& settings) {
   const Bytes largest = std::bit_floor(heap.range().size() / 16);
-  const Bytes usual = std::clamp(std::bit_floor(kPaperRegion / settings.scale()), kLeastRegion, largest);
+  const Bytes usual = std::max(std::min(std::bit_floor(kPaperRegion / settings.scale()), largest / 4), kLeastRegion);
   settings.fill("region", exact_bytes(usual * settings.scale()));
   const Bytes bytes = std::bit_floor(settings.bytes("region"));
   if (bytes > largest) throw settings.infeasible("region", "may be at most 1/16 of heap.size");
@@ -148,6 +148,9 @@ class TeraHeap : public HybridCollector, private Sorter, private Barrier {
     return copy;
   }
 
+  /// The disk is read ahead, which pays only if a partition lies in the order of its records.
+  bool keeps_order() const override { return true; }
+
   void note_crossing(Worker& worker, Address slot, Address target) override {
     const bool from_second = second_.range().contains(slot);
     if (second_.range().contains(target)) {
@@ -187,7 +190,7 @@ CollectorChoice teraheap_choice() {
             "Where the second heap lies: a tier or disk; auto is the last tier, or the disk if there is just one"},
            scaled({"second_heap", Kind::kBytes, kAuto, "256KiB", "2048GiB", "Its size; auto is four times heap.size"}),
            scaled({"region", Kind::kBytes, kAuto, "16KiB", "1024GiB",
-                   "Its regions, rounded down to a power of two; auto is 256MiB, or at most 1/16 of heap.size"}),
+                   "Its regions, rounded down to a power of two; auto is 256MiB, or at most 1/64 of heap.size"}),
            scaled({"page_cache", Kind::kBytesOrShare, "10%", "16KiB", "1024GiB",
                    "DRAM that caches a second heap on the disk: a size or a share of the heap"})},
           make_collector<TeraHeap>};
