@@ -13,6 +13,7 @@
 #include <filesystem>
 
 #include "base/errors.h"
+#include "tiers/address.h"
 
 namespace farheap {
 namespace {
@@ -123,7 +124,9 @@ void StoreFile::grow(Bytes size) {
 
 void StoreFile::write(Bytes offset, std::string_view words) {
   auto* target = reinterpret_cast<std::uint64_t*>(data_ + offset);
-  for (std::size_t done = 0; done < words.size(); done += sizeof *target) {
+  const bool is_bulk = words.size() > kLineBytes;
+  if (is_bulk) std::memcpy(target, words.data(), words.size());
+  for (std::size_t done = 0; !is_bulk && done < words.size(); done += sizeof *target) {
     std::uint64_t word = 0;
     std::memcpy(&word, words.data() + done, sizeof word);
     std::atomic_ref(target[done / sizeof word]).store(word, std::memory_order_release);

@@ -29,7 +29,7 @@ class StoreFile {
   std::string_view bytes() const { return {data_, size_}; }
   /// Throws a RunError, and changes nothing, if the disk has no room.
   void grow(Bytes size);
-  /// Whole, aligned words. However the process dies, none is left half written.
+  /// Whole, aligned words. Up to a line of them, none is left half written however the process dies.
   void write(Bytes offset, std::string_view words);
   /// Waits until all that was written would survive the host's own power cut.
   void sync();

@@ -9,12 +9,24 @@
 namespace farheap {
 namespace {
 
+constexpr Bytes kWarmAhead = 512;
 constexpr Bytes kBlockBytes = MarkBitmap::kBlockBytes;
 /// What 32 bits of words can span.
 constexpr Bytes kLargestCopy = 32 * kGiB - kPageBytes;
 
 int worker_count(const Settings& collector) {
   return collector.declares("threads") && collector.has("threads") ? static_cast<int>(collector.integer("threads")) : 1;
+}
+
+/// Lets the host fetch a piece's elements side by side. The model sees nothing of it.
+void warm_host(const Worker& worker, ArrayPiece piece) {
+  const Layout& layout = worker.layout();
+  const std::uint32_t first = piece.number * ArrayPiece::kElements;
+  const auto length = worker.peek<std::uint32_t>(piece.array + layout.header_bytes());
+  for (Bytes index = first; index < std::min(length, first + ArrayPiece::kElements); ++index) {
+    worker.warm_host(
+        worker.peek_reference(piece.array + layout.array_header_bytes() + index * layout.reference_bytes()));
+  }
 }
 
 }  // namespace
@@ -64,6 +76,8 @@ void ClosureCopier::mark(Worker& worker, Address object) {
     if (first == 0 || object < first) worker.store(first_object_entry(chunk), object);
   }
   if (shape.type.has_references()) worker.push(object);
+  for (const std::uint32_t offset : shape.type.reference_offsets)
+    worker.warm_host(worker.peek_reference(object + offset));
 }
 
 Range ClosureCopier::mark_and_lay_out(const std::function<void(Worker&, const RootVisitor&)>& roots) {
@@ -80,7 +94,10 @@ Range ClosureCopier::mark_and_lay_out(const std::function<void(Worker&, const Ro
       });
     }
     worker.drain_and_steal([&](Task task) {
-      if (ArrayPiece::is(task)) return scan_piece(worker, ArrayPiece::from(task), follow);
+      if (ArrayPiece::is(task)) {
+        warm_host(worker, ArrayPiece::from(task));
+        return scan_piece(worker, ArrayPiece::from(task), follow);
+      }
       const Shape shape = worker.shape_of(task);
       scan_object(worker, task, shape, follow);
       if (shape.type.referent_offset != 0) follow(task + shape.type.referent_offset);
@@ -131,6 +148,7 @@ void ClosureCopier::copy_chunk(Worker& worker, Range chunk, Address base) {
   while (object < chunk.end) {
     const Shape shape = worker.shape_of(object);
     const Range part{std::max(object, chunk.begin), std::min(object + shape.bytes, chunk.end)};
+    worker.warm_host(std::min(part.end + kWarmAhead, chunk.end - 1));
     worker.count(Op::kMoveObject);
     worker.copy(top, part.begin, part.size());
     if (part.begin == object) worker.store(top, MarkWord{}.with_hash(worker.mark_of(object).hash()));

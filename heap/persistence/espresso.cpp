@@ -72,9 +72,7 @@ class Espresso : public Persistence, private ExtraSpace, private Barrier {
   }
 
   std::string describe() const override {
-    return Persistence::describe() +
-           fmt::format("the persistent heap's address, which follows from heap and collector={:#x}\n",
-                       space_.begin - reference_base());
+    return Persistence::describe() + fmt::format("persistent_heap_address={:#x}\n", space_.begin - reference_base());
   }
 
  private:

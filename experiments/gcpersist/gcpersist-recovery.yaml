@@ -1,0 +1,14 @@
+# How long does PageRank take to get back to where it crashed?
+base: ../../configs/gcpersist.yaml
+scale: 128
+cases:
+  none: {persistence: none}
+  disk-checkpoint: {persistence: disk-checkpoint}
+  espresso: {persistence: espresso}
+  gcpersist: {persistence: gcpersist}
+sweep:
+  faults.crash_at: {from: 15%, to: 90%, step: 25%}
+baseline: none
+plots:
+  - {x: faults.crash_at, y: recovery_s, series: case, title: Recovery time}
+  - {x: faults.crash_at, y: time_s, series: case, title: The whole run with its crash}
