@@ -84,9 +84,9 @@ const std::vector<Column>& summary_columns() {
 
       {"snapshot_count", "Snapshots taken"},
       {"snapshot_bytes", "Written for snapshots"},
-      {"snapshot_pause_s", "Time for which snapshots held the program up"},
-      {"durable_delay_s", "The mean time from asking for a snapshot until it is durable"},
-      {"persist_steps", "Steps of persisting, after any of which a crash can be injected"},
+      {"snapshot_pause_s", "Time that the persistence scheme added to pauses"},
+      {"durable_delay_s", "The mean time from a checkpoint's first root until its commit"},
+      {"persist_steps", "Flushes and fences, as faults.crash_at_step counts them"},
       {"crash_count", "Crashes that fired"},
       {"recovery_s", "From each crash until the work is back where it was"},
   };

@@ -162,6 +162,7 @@ struct Simulation::Parts {
   SimGridScheduler scheduler;
   Faults faults;
   std::unique_ptr<StoreFile> store;
+  bool resumes = false;
   PersistenceTotals persisted;
   std::unique_ptr<Life> life;
   std::vector<Heap*> heaps;
@@ -181,6 +182,7 @@ Bytes Simulation::host_bytes() const {
 }
 
 void Simulation::open_store(bool resume) {
+  parts_->resumes = resume;
   const Persistence* scheme = parts_->life->persistence();
   if (scheme != nullptr) parts_->store = open_snapshot_store(parts_->config, *scheme, resume);
   if (scheme == nullptr && resume) throw InputError("--resume needs a persistence scheme and its persistence.store");
@@ -214,6 +216,7 @@ RunResult Simulation::run(std::string* trace_json) {
   parts.life->add_totals(result, parts.persisted);
   record_failure(result, [&] { parts.life->report_end(result, parts.config.heap.boolean("verify")); });
   if (parts.store) report_persistence(parts.persisted, parts.faults.steps(), result);
+  if (parts.resumes) result.notes.emplace_back("the run was resumed, so its figures leave out what the store had kept");
   parts.faults.report(result);
   warm_up.remove_time_from(result);
   report_gc_time(parts.machine, result);
