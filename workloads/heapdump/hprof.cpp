@@ -161,7 +161,7 @@ class HprofReader {
 
   void read_header() {
     for (const char expected : std::string_view("JAVA PROFILE 1.0.")) {
-      if (!in_.at_end() && in_.u1() == expected) continue;
+      if (!in_.at_end() && in_.u1() == static_cast<std::uint8_t>(expected)) continue;
       throw in_.error("is not an HPROF heap dump; 'jcmd PID GC.heap_dump FILE' writes one");
     }
     const std::uint8_t version = in_.u1();
