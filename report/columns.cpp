@@ -57,9 +57,9 @@ const std::vector<Column>& summary_columns() {
       {"TIER_read_bytes", "Read from the tier"},
       {"TIER_write_bytes", "Written to the tier"},
       {"network_bytes", "Sent over the network, in both directions"},
-      {"page_faults", "Faults that went to a memory server"},
+      {"page_faults", "Faults that went to a memory server or the disk"},
       {"collector_page_faults", "Those of them that the collector's threads took"},
-      {"energy_j", "Energy, in joules"},
+      {"energy_j", "Energy of the memory tiers, in joules"},
 
       {"probe_latency_s", "memory-probe: the time of each load"},
       {"probe_bandwidth", "memory-probe: bytes a second"},
