@@ -58,7 +58,8 @@ farheap_library(sim
 set_source_files_properties(sim/version.cpp PROPERTIES COMPILE_DEFINITIONS FARHEAP_VERSION="${PROJECT_VERSION}")
 
 # The presets are part of the program, so that it works from any folder.
-file(GLOB presets RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS configs/machines/*.yaml configs/devices/*.yaml)
+file(GLOB presets RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS configs/machines/*.yaml configs/devices/*.yaml
+     experiments/validation/*.yaml benchmarks/jvm/*.java)
 add_custom_command(
   OUTPUT embedded_presets.cpp
   COMMAND ${CMAKE_COMMAND} "-DFILES=${presets}" -DOUTPUT=${PROJECT_BINARY_DIR}/embedded_presets.cpp

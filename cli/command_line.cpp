@@ -16,6 +16,7 @@
 #include "sim/config/reference.h"
 #include "sim/results/reporting.h"
 #include "sim/stores.h"
+#include "sim/validation/validate.h"
 #include "sim/version.h"
 
 namespace farheap {
@@ -203,6 +204,17 @@ int calibrate(Arguments& arguments) {
   return calibrate_command(out, force);
 }
 
+int validate(Arguments& arguments) {
+  ValidateRequest request;
+  add_out_option(arguments, request.out, "where to write the table and plots (default: under out/)");
+  arguments.add()("only", po::value(&request.only)->value_name("GROUP"), "run just this group; may be repeated")(
+      "time", po::value(&request.timing.machine)->value_name("MACHINE"),
+      "also time HotSpot here, beside this machine file from 'calibrate'; its group is 'timing'")(
+      "java8", po::value(&request.timing.java8)->value_name("PATH"), "with --time, a JDK 8 'java' to time CMS on");
+  arguments.parse("");
+  return validate_command(request);
+}
+
 struct Subcommand {
   std::string name;
   std::string operand;
@@ -240,6 +252,11 @@ std::vector<Subcommand> subcommands() {
        "Measure this host's caches and memory, and write a machine file.",
        calibrate,
        {"--out lab.yaml"}},
+      {"validate",
+       "",
+       "Compare farheap with measured and published figures.",
+       validate,
+       {"--only bandwidth", "--time host.yaml"}},
       {"list",
        "WHAT",
        fmt::format("List {}.", fmt::join(list_topics(), ", ")),

@@ -116,17 +116,10 @@ std::string all_columns(const Results& results) {
   return "<details><summary>All of summary.csv</summary>\n" + table(lines) + "</details>\n";
 }
 
-}  // namespace
-
-std::string report_page(const std::string& title, const Results& results, const std::vector<Figure>& figures,
-                        const std::vector<std::string>& notes) {
+std::string page(const std::string& title, const std::string& top, const std::vector<std::string>& notes,
+                 const std::vector<Figure>& figures, const std::string& bottom) {
   constexpr std::size_t kMostNotes = 20;
-  constexpr std::size_t kMostRowsInFull = 8;
-  std::string html = kHead + element("title", title + " - farheap") + "\n" + element("h1", title) + "\n";
-  Columns shared = {"workload", "collector", "machine", "placement"};
-  std::erase_if(shared, [&](const std::string& column) { return std::ranges::count(results.axes, column) > 0; });
-  if (results.rows.size() == 1) shared.emplace_back("status");
-  html += cards(results, shared) + (results.rows.size() == 1 ? cards(results, kHeadline) : overview(results)) + "<ul>";
+  std::string html = kHead + element("title", title + " - farheap") + "\n" + element("h1", title) + "\n" + top + "<ul>";
   for (std::size_t i = 0; i < std::min(notes.size(), kMostNotes); ++i) html += element("li", notes[i]);
   if (notes.size() > kMostNotes) html += element("li", "manifest.json has more notes.");
   html += "</ul>\n<main>\n";
@@ -134,7 +127,28 @@ std::string report_page(const std::string& title, const Results& results, const 
     html += "<figure>" + figure.svg.substr(std::min(figure.svg.size(), figure.svg.find("<svg"))) +
             element("figcaption", fmt::format("{} (plots/{}.gp)", figure.caption, figure.name)) + "</figure>\n";
   }
-  return html + "</main>\n" + (results.rows.size() <= kMostRowsInFull ? all_columns(results) : "") + "</html>\n";
+  return html + "</main>\n" + bottom + "</html>\n";
+}
+
+}  // namespace
+
+std::string report_page(const std::string& title, const Results& results, const std::vector<Figure>& figures,
+                        const std::vector<std::string>& notes) {
+  constexpr std::size_t kMostRowsInFull = 8;
+  Columns shared = {"workload", "collector", "machine", "placement"};
+  std::erase_if(shared, [&](const std::string& column) { return std::ranges::count(results.axes, column) > 0; });
+  if (results.rows.size() == 1) shared.emplace_back("status");
+  return page(title,
+              cards(results, shared) + (results.rows.size() == 1 ? cards(results, kHeadline) : overview(results)),
+              notes, figures, results.rows.size() <= kMostRowsInFull ? all_columns(results) : "");
+}
+
+std::string table_page(const std::string& title, const std::vector<Columns>& overview,
+                       const std::vector<std::string>& notes, const std::vector<Figure>& figures,
+                       const std::vector<TitledTable>& tables) {
+  std::string bottom;
+  for (const TitledTable& one : tables) bottom += element("h2", one.title) + table(one.lines);
+  return page(title, table(overview), notes, figures, bottom);
 }
 
 }  // namespace farheap

@@ -34,21 +34,14 @@ std::vector<ReportedRun> distinct_runs(const Results& results) {
 
 }  // namespace
 
-ReportOutcome write_report(const Results& results, const ReportRequest& request, const fs::path& folder) {
-  ReportOutcome outcome;
-  std::vector<Chart> charts = sweep_charts(results, request.plots, outcome.notes);
-  const bool has_seeds = group_by(results.all(), {"seed"}).size() > 1 && results.rows[0].contains("point");
-  for (Chart& chart : run_charts(distinct_runs(results))) {
-    if (has_seeds) chart.caption += " First seed only.";
-    charts.push_back(std::move(chart));
-  }
-
+std::vector<Figure> draw_charts(const std::vector<Chart>& charts, const std::map<std::string, fs::path>& edited_scripts,
+                                const fs::path& folder, ReportOutcome& outcome) {
   const fs::path plots = folder / kPlotsFolder;
   std::vector<Figure> figures;
   bool has_gnuplot = true;
   for (const Chart& chart : charts) {
-    const auto edited = request.edited_scripts.find(chart.name);
-    const bool is_edited = edited != request.edited_scripts.end();
+    const auto edited = edited_scripts.find(chart.name);
+    const bool is_edited = edited != edited_scripts.end();
     const std::string script = is_edited ? fs::absolute(edited->second).string() : chart.name + ".gp";
     write_file(plots / (chart.name + ".dat"), gnuplot_data(chart));
     if (!is_edited) write_file(plots / script, gnuplot_script(chart));
@@ -66,6 +59,19 @@ ReportOutcome write_report(const Results& results, const ReportRequest& request,
     }
   }
   if (!has_gnuplot) outcome.notes.emplace_back("no plot is drawn: install gnuplot, then run 'farheap report'");
+  return figures;
+}
+
+ReportOutcome write_report(const Results& results, const ReportRequest& request, const fs::path& folder) {
+  ReportOutcome outcome;
+  std::vector<Chart> charts = sweep_charts(results, request.plots, outcome.notes);
+  const bool has_seeds = group_by(results.all(), {"seed"}).size() > 1 && results.rows[0].contains("point");
+  for (Chart& chart : run_charts(distinct_runs(results))) {
+    if (has_seeds) chart.caption += " First seed only.";
+    charts.push_back(std::move(chart));
+  }
+
+  const std::vector<Figure> figures = draw_charts(charts, request.edited_scripts, folder, outcome);
   std::vector<std::string> notes = outcome.notes;
   notes.insert(notes.end(), request.notes.begin(), request.notes.end());
   write_file(folder / kReportFile, report_page(request.title, results, figures, notes));

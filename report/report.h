@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "report/page.h"
 #include "report/plots/sweep_charts.h"
 #include "report/results.h"
 
@@ -27,6 +28,11 @@ struct ReportOutcome {
   /// Whether gnuplot failed on a script. That it is not installed is only a note.
   bool failed = false;
 };
+
+/// Writes plots/ into `folder`, and returns the figures that were drawn.
+std::vector<Figure> draw_charts(const std::vector<Chart>& charts,
+                                const std::map<std::string, std::filesystem::path>& edited_scripts,
+                                const std::filesystem::path& folder, ReportOutcome& outcome);
 
 /// Writes report.html and plots/ into `folder`.
 ReportOutcome write_report(const Results& results, const ReportRequest& request, const std::filesystem::path& folder);

@@ -43,6 +43,8 @@ const Parameters& device_parameters() {
       {"loaded_latency", Kind::kReal, "1", "1", "100", "Read latency at peak bandwidth, as a multiple of idle"},
       {"mixed_cost", Kind::kShare, "100%", "0%", "100%",
        "How far reads and writes take turns: 100% on a shared bus, 0% at full duplex"},
+      {"other_socket_latency", Kind::kSeconds, "0ns", "0ns", "1ms",
+       "Added to socket_link.latency when a thread on another socket uses this device"},
       {"crowded_from", Kind::kInteger, "6", "1", "4096", "Writing threads beyond which write bandwidth falls"},
       {"crowded_at", Kind::kInteger, "24", "2", "4096", "Writing threads at which it has stopped falling"},
       {"crowded_bandwidth", Kind::kShare, "100%", "1%", "100%", "The share of write bandwidth that is left then"},
@@ -140,6 +142,7 @@ Device::Device(const Settings& settings)
       transfer_unit(power_of_two(settings, "transfer_unit")),
       loaded_latency(settings.real("loaded_latency")),
       mixed_cost(settings.real("mixed_cost")),
+      other_socket_latency(settings.real("other_socket_latency")),
       writers(read_crowding(settings, "crowded_bandwidth")) {}
 
 Cpu::Cpu(const Settings& cpu, const Settings& server)

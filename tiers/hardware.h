@@ -26,6 +26,7 @@ struct Device {
   Bytes transfer_unit;
   double loaded_latency;
   double mixed_cost;
+  Seconds other_socket_latency;
   Crowding writers;
 };
 

@@ -77,7 +77,7 @@ class Pricer {
 
     // Little's law: a line takes the latency divided by the lines in flight, which are at least one transfer unit.
     const double unit_lines = real(device.transfer_unit / kLineBytes);
-    const Seconds crossing = route.crosses_sockets ? machine_.socket_link.latency : 0;
+    const Seconds crossing = route.crosses_sockets ? machine_.socket_link.latency + device.other_socket_latency : 0;
     const double loaded = latency_factor(machine_.channels[route.channel].load, device.loaded_latency);
     traffic.stall =
         (real(dependent) + real(independent) / cpu_.independent_lines) * (device.read_latency * loaded + crossing);

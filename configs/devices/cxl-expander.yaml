@@ -11,3 +11,4 @@ mixed_cost: 65%             # derived from 54.1 GB/s at two reads to one write
 static_w_per_gib: 0.375     # estimate: as for DDR4, without the controller
 read_pj_per_bit: 30.15      # derived: DDR4's 18.75 and a PCIe 5 transceiver's 11.4 (second-hand)
 write_pj_per_bit: 30.15
+other_socket_latency: 197ns # derived: 485 ns from the other socket, of which the link takes 38
