@@ -7,8 +7,6 @@
 namespace farheap::g1 {
 namespace {
 
-double real(std::size_t count) { return static_cast<double>(count); }
-
 // HotSpot's first guesses for 1 to 8 or more workers (recalled). They are far too slow, so eden starts small.
 constexpr std::array<Seconds, 8> kFirstTimePerByte{60e-9, 30e-9, 30e-9, 15e-9, 15e-9, 10e-9, 10e-9, 9e-9};
 constexpr std::array<Seconds, 8> kFirstTimePerCard{10e-6, 5e-6, 5e-6, 3e-6, 3e-6, 2e-6, 2e-6, 1.5e-6};

@@ -7,6 +7,8 @@
 
 namespace farheap::g1 {
 
+inline double real(std::size_t count) { return static_cast<double>(count); }
+
 /// HotSpot's G1Predictions: a decaying mean plus half a deviation, and more while there are few samples.
 class Forecast {
  public:

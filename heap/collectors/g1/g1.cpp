@@ -21,8 +21,6 @@ constexpr double kBufferWaste = 1.1;
 /// HotSpot's GCPauseIntervalMillis is this much over the pause goal, so the program runs at least this long.
 constexpr Seconds kLeastProgramTime = 1e-3;
 
-double real(std::size_t count) { return static_cast<double>(count); }
-
 Bytes hotspot_region_bytes(const Settings& heap_settings) {
   return std::clamp(std::bit_ceil(heap_settings.unscaled_bytes("size") / 2048), kMiB, 32 * kMiB);
 }

@@ -6,6 +6,7 @@
 namespace farheap::semeru {
 namespace {
 
+using g1::real;
 using g1::Role;
 
 constexpr Bytes kDefaultRegions = 64;
@@ -17,8 +18,6 @@ constexpr double kPausesToReclaim = 2;
 /// A pause that waits for the memory servers gives up after this many rounds that reclaim nothing.
 constexpr int kFruitlessRounds = 3;
 constexpr int kMostRounds = 16;
-
-double real(std::size_t count) { return static_cast<double>(count); }
 
 Heap& with_memory_servers(Heap& heap, const Settings& settings) {
   if (heap.machine().memory_server_count() > 0) return heap;
