@@ -1,6 +1,7 @@
 # How much do the schemes depend on the write bandwidth of NVM? The crash comes at the same time in every run.
 base: ../../configs/gcpersist.yaml
 scale: 128
+heap: {size: 8GiB}   # with 4GiB, one task spills at this scale and holds up the others
 cases:
   none: {persistence: none, machine.tiers.nvm.write_bandwidth: 12.5GB/s}
   disk-checkpoint: {persistence: disk-checkpoint, machine.tiers.nvm.write_bandwidth: 12.5GB/s}

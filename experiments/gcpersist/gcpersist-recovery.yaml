@@ -1,6 +1,7 @@
 # How long does PageRank take to get back to where it crashed?
 base: ../../configs/gcpersist.yaml
 scale: 128
+heap: {size: 8GiB}   # with 4GiB, one task spills at this scale and holds up the others
 cases:
   none: {persistence: none}
   disk-checkpoint: {persistence: disk-checkpoint}
