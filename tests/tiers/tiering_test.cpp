@@ -9,13 +9,13 @@
 namespace farheap {
 namespace {
 
-TestMachine two_tiers(const std::string& dram) {
+TestMachine dram_and_nvm(const std::string& dram) {
   return TestMachine().with_tier("dram", {{"capacity", dram}}).with_tier("nvm");
 }
 
 TEST(Binding, KeepsRoomThatEarlierTouchesCannotTake) {
   for (const char* sockets : {"1", "2"}) {
-    TestMemory test(two_tiers("64KiB").with_cpu({{"sockets", sockets}}), 64 * kPageBytes);
+    TestMemory test(dram_and_nvm("64KiB").with_cpu({{"sockets", sockets}}), 64 * kPageBytes);
     Server& server = test.machine.server(0);
     server.bind({test.page(0), test.page(2)}, "nvm", "the head");
     server.bind({test.page(52), test.page(64)}, "DRAM", "the tail");
@@ -32,7 +32,7 @@ TEST(Binding, KeepsRoomThatEarlierTouchesCannotTake) {
 }
 
 TEST(Binding, IsRefusedBeforeTheRunIfItDoesNotFit) {
-  TestMachine description = two_tiers("25%");
+  TestMachine description = dram_and_nvm("25%");
   Machine machine(description, description.placement);
   const Reservation memory(machine.server(0), kMiB);
   EXPECT_THROW(machine.server(0).bind(memory.range(), "cxl", "the nursery"), Infeasible);
@@ -47,7 +47,7 @@ std::uint64_t misses(const NodeCounts& counts) {
 TEST(MemoryMode, AgreesWithAPlainDirectMappedCache) {
   constexpr std::uint64_t kPages = 256;
   constexpr std::uint64_t kCachedLines = 48 * kLinesPerPage;
-  TestMemory test(two_tiers("192KiB").with_placement("memory-mode"), kPages * kPageBytes);
+  TestMemory test(dram_and_nvm("192KiB").with_placement("memory-mode"), kPages * kPageBytes);
   std::map<std::uint64_t, std::pair<std::uint64_t, bool>> plain;  // By place: the line, and whether it is dirty.
   std::uint64_t accesses = 0;
   std::uint64_t fetches = 0;
@@ -78,7 +78,7 @@ TEST(MemoryMode, AgreesWithAPlainDirectMappedCache) {
 }
 
 TEST(Tpp, SwapsInTheHotPagesAndLeavesBoundOnes) {
-  TestMemory test(two_tiers("1MiB").with_placement("tpp", {{"scan_period", "1ms"}}), 1024 * kPageBytes);
+  TestMemory test(dram_and_nvm("1MiB").with_placement("tpp", {{"scan_period", "1ms"}}), 1024 * kPageBytes);
   Server& server = test.machine.server(0);
   server.bind({test.page(0), test.page(8)}, "dram", "cold pages");
   server.bind({test.page(1016), test.page(1024)}, "nvm", "hot pages");
