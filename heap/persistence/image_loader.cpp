@@ -11,7 +11,7 @@ namespace {
 constexpr Site kRecoverySite{0xfffe};
 /// No object is smaller, so no two start in one granule.
 constexpr Bytes kGranuleBytes = 16;
-constexpr Bytes kBlockBytes = 32 * kGranuleBytes;
+constexpr Bytes kIndexedBytes = 32 * kGranuleBytes;
 
 /// The objects that have been made so far, by their offsets in the image. It lives in the heap, which keeps them alive.
 class Loaded {
@@ -19,7 +19,7 @@ class Loaded {
   Loaded(Mutator& m, Bytes image_bytes)
       : m_(m),
         references_(m.heap().classes().array_of(Type::kReference)),
-        blocks_(m, m.allocate_array(m.heap().classes().array_of(Type::kLong), image_bytes / kBlockBytes + 1,
+        blocks_(m, m.allocate_array(m.heap().classes().array_of(Type::kLong), image_bytes / kIndexedBytes + 1,
                                     kRecoverySite)),
         pages_(m, m.allocate_array(references_, image_bytes / kGranuleBytes / kPageLength + 1, kRecoverySite)) {}
 
@@ -32,16 +32,16 @@ class Loaded {
 
   /// Offsets rise.
   void add(Bytes offset, Ref object) {
-    auto block = m_.element<Block>(blocks_.get(), offset / kBlockBytes);
+    auto block = m_.element<Block>(blocks_.get(), offset / kIndexedBytes);
     if (block.starts == 0) block.earlier_objects = count_;
     block.starts |= bit_of(offset);
-    m_.set_element(blocks_.get(), offset / kBlockBytes, block);
+    m_.set_element(blocks_.get(), offset / kIndexedBytes, block);
     m_.set_ref_element(m_.ref_element(pages_.get(), count_ / kPageLength), count_ % kPageLength, object);
     ++count_;
   }
 
   Ref at(Bytes offset) const {
-    const auto block = m_.element<Block>(blocks_.get(), offset / kBlockBytes);
+    const auto block = m_.element<Block>(blocks_.get(), offset / kIndexedBytes);
     const std::uint32_t number = block.earlier_objects + std::popcount(block.starts & (bit_of(offset) - 1));
     return m_.ref_element(m_.ref_element(pages_.get(), number / kPageLength), number % kPageLength);
   }
@@ -54,7 +54,7 @@ class Loaded {
     std::uint32_t earlier_objects;
   };
 
-  static std::uint32_t bit_of(Bytes offset) { return 1U << offset % kBlockBytes / kGranuleBytes; }
+  static std::uint32_t bit_of(Bytes offset) { return 1U << offset % kIndexedBytes / kGranuleBytes; }
 
   Mutator& m_;
   const Class& references_;
