@@ -148,6 +148,7 @@ class Pause {
   void merge_cards(Worker& worker, const std::vector<Card>& planned) {
     const std::vector<Card> logged = log_.take_logged(worker);
     std::vector<std::pair<Card, bool>> cards;  // With whether the card has been seen.
+    cards.reserve(logged.size() + planned.size());
     for (const Card card : logged) cards.emplace_back(card, false);
     for (const Card card : planned) cards.emplace_back(card, false);
     for (const Card card : log_.take_refined(worker)) cards.emplace_back(card, true);

@@ -24,7 +24,7 @@ Bytes read_region_bytes(const Heap& heap, Settings& settings, Bytes auto_bytes) 
   if (!std::has_single_bit(settings.unscaled_bytes("region_size"))) {
     throw settings.infeasible("region_size", "must be a power of two");
   }
-  const Bytes bytes = std::bit_floor(settings.bytes("region_size"));
+  const Bytes bytes = std::max(std::bit_floor(settings.bytes("region_size")), kPageBytes);
   if (size / bytes < kLeastRegions || size / bytes > kMostRegions) {
     throw settings.infeasible("region_size", fmt::format("the heap must have from {} to {} regions, and would have {}",
                                                          kLeastRegions, kMostRegions, size / bytes));
