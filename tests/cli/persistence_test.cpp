@@ -57,7 +57,7 @@ void expect_crashes(const Rows& rows, int crashes) {
 class Scheme : public testing::TestWithParam<std::string> {
  protected:
   const std::string scheme = "persistence=" + GetParam();
-  const Workspace work;
+  Workspace work;
 };
 
 class DurableScheme : public Scheme {
@@ -369,7 +369,7 @@ class Store : public testing::Test {
     EXPECT_THAT(run.errors, HasSubstr(cause));
   }
 
-  const Workspace work;
+  Workspace work;
 };
 
 TEST_F(Store, IsNeverTakenFromAnotherRun) {
