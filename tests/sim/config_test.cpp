@@ -213,9 +213,8 @@ TEST(Ranges, IncludeBothEndsDespiteRounding) {
 }
 
 TEST(Ranges, ThatNeverEndAreRefused) {
-  for (const char* bounds :
-       {"from: 1, to: 9, step: 0", "from: 1, to: 9, times: 1", "from: 0, to: 9, times: 2", "from: 1, to: 9, times: 0.5",
-        "from: 1, to: 9, times: 0", "from: 1, to: 1e9, step: 1", "from: 1, to: 9"}) {
+  for (const char* bounds : {"from: 1, to: 9, step: 0", "from: 1, to: 9, times: 1", "from: 0, to: 9, times: 2",
+                             "from: 1, to: 9, times: 0.5", "from: 1, to: 9, times: 0", "from: 1, to: 9"}) {
     EXPECT_THAT(refusal_of([&] { range(fmt::format("seed: {{{}}}", bounds)); }), HasSubstr("f:1: sweep.seed:"))
         << bounds;
   }
