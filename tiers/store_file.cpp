@@ -104,6 +104,7 @@ void StoreFile::map() {
                       pmem2_map_new(&map_, config, source) == 0;
   pmem2_config_delete(&config);
   pmem2_source_delete(&source);
+  if (!mapped && is_device_) throw RunError(name_ + ": is no DAX device that libpmem2 can map");
   if (!mapped) throw RunError(fmt::format("{}: cannot be mapped: {}", name_, pmem2_errormsg()));
   data_ = static_cast<char*>(pmem2_map_get_address(map_));
   size_ = pmem2_map_get_size(map_);
