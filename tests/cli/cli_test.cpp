@@ -84,6 +84,8 @@ TEST_F(Cli, BadArgumentsGetExit2) {
       {{"sweep", "e.yaml", "--jobs", "0"}, "--jobs"},
       {{"sweep", "e.yaml", "--set", "sweep.heap.size=[8m, 8 parsecs]"}, "is not a size"},
       {{"sweep", "e.yaml", "--set", "sweep.quantum={from: 100, to: 9000, step: 1}"}, "limit of 10000 points"},
+      {{"sweep", "e.yaml", "--set", "sweep.seed={from: 1, to: 1e9, step: 1}"}, "000000000 points, more than"},
+      {{"validate", "--only", "bandwith"}, "did you mean 'bandwidth'?"},
       {{"sweep", "e.yaml", "--set", "baseline=nobody"}, "is not a case"},
       {{"sweep", "e.yaml", "--set", "plots=[{x: seed, y: time}]"}, "no column 'time'"},
       {{"list", "colectors"}, "did you mean 'collectors'?"},

@@ -1,0 +1,55 @@
+# The papers ran other programs on other hardware, so this group only reports. Each figure is a ratio of two runs of
+# PageRank. The pages on each system have more jobs, and explain the differences.
+set-ups:
+  - &semeru
+    machine: semeru-paper
+    scale: 256
+    heap: {size: 16GiB, compressed_refs: false}
+    workload: {name: pagerank, edges: 130000000, vertices: 2000000, iterations: 3, partitions: 16}
+  - &panthera
+    machine: {base: panthera-paper, cpu: {core_cache: 4MiB, llc: 64MiB}, tiers: {dram: {capacity: 33%}}}
+    scale: 1024
+    heap: {size: 64GiB, young: 16.6667%}
+    workload: {name: pagerank, edges: 200000000, vertices: 10000000, iterations: 5, persist_contributions: true}
+  - &dram_only {collector: parallel, machine.tiers.dram.capacity: 100%}
+
+groups:
+  papers:
+    title: Published beside simulated
+    series:
+      - name: Semeru at 25% local, against G1 all local
+        source: Wang et al., OSDI 2020 (recalled, not checked)
+        config: {<<: *semeru, collector: semeru}
+        against: &all_local {collector: g1, machine.tiers.dram.capacity: 100%}
+        figures: {time_s: 1.32}
+      - name: G1 at 25% local on the block layer, against all local
+        source: Wang et al., OSDI 2020 (recalled, not checked)
+        config: {<<: *semeru, collector: g1, machine: semeru-paper-block}
+        against: *all_local
+        figures: {time_s: 4.58}
+      - name: Panthera, against DRAM only
+        source: Wang et al., PLDI 2019 (abstract)
+        config: {<<: *panthera, collector: panthera}
+        against: *dram_only
+        figures: {time_s: 1.01..1.09, energy_j: 0.48..0.68}
+      - name: Unmanaged, against DRAM only
+        source: Wang et al., PLDI 2019 (recalled, not checked)
+        config: {<<: *panthera, collector: unmanaged}
+        against: *dram_only
+        figures: {time_s: 1.214}
+      - name: Kingsguard-N, against NVM only
+        source: Akram et al., PLDI 2018 (abstract)
+        config: {<<: *panthera, collector: kingsguard-n}
+        against: {collector: parallel, placement: bind}
+        figures: {nvm_write_bytes: 0.2}
+      - name: GCPersist, against no persistence
+        source: Wu et al., VEE 2020 (abstract)
+        config:
+          machine: gcpersist-paper
+          scale: 64
+          heap: {size: 4GiB}
+          collector: {name: parallel, threads: 8}
+          persistence: gcpersist
+          workload: {name: pagerank, edges: 16000000, vertices: 800000}
+        against: {persistence: none}
+        figures: {time_s: 1.01..1.06}
