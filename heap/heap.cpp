@@ -214,7 +214,8 @@ Range Heap::reserve_extra_space(Bytes bytes) {
   const Range space = other_memory_.emplace_back(std::make_unique<Reservation>(server_, bytes, alignment()))->range();
   extra_spaces_end_ = std::max(extra_spaces_end_, space.end);
   if (layout_.compressed_refs && (space.begin < range().begin || space.end - range().begin > kCompressedReach)) {
-    throw settings_.infeasible("compressed_refs", "the heap and its extra spaces span more than 32GiB");
+    throw settings_.infeasible(
+        "compressed_refs", "the heap and its extra spaces span more than 32GiB; set it to false, or make them smaller");
   }
   return space;
 }

@@ -85,7 +85,8 @@ int run_command(const Request& request) {
   Simulation simulation(config);
   check_fits_host(simulation, host_memory());
   hash_inputs(experiment, manifest);
-  const fs::path path = checked_folder(request, run_name(config_values(simulation.config()), manifest.inputs));
+  const std::string name = run_name(config_values(simulation.config()), manifest.inputs);
+  const fs::path path = checked_folder(request, request.resume ? name + " resumed" : name);
   simulation.open_store(request.resume);
 
   std::string trace;

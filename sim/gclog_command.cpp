@@ -123,6 +123,7 @@ int gclog_command(const LogRequest& request) {
   }
   print_results(log_overview(profile.summary), path, request);
   if (request.fit.empty()) return drawn ? 0 : 1;
+  check_fit_file(request);  // It may be one of the files that were just written.
   write_file(fs::absolute(request.fit), fit_yaml(fit, jvm));
   return check_fit(request, fit, profile.summary) && drawn ? 0 : 1;
 }

@@ -67,15 +67,16 @@ void record_failure(RunResult& result, Step step) {
   }
 }
 
-void report_persistence(const PersistenceTotals& totals, std::uint64_t steps, RunResult& result) {
+void report_persistence(const PersistenceTotals& totals, std::uint64_t steps, bool resumed, RunResult& result) {
   result.figures.insert({{"snapshot_count", totals.snapshots},
                          {"snapshot_bytes", totals.written_bytes},
                          {"snapshot_pause_s", totals.pause_time},
                          {"persist_steps", steps}});
   if (totals.snapshots > 0) {
     result.figures["durable_delay_s"] = totals.delay / static_cast<double>(totals.snapshots);
-  } else if (result.status == Status::kOk) {
-    result.notes.emplace_back("no snapshot was taken: the run had fewer iterations than workload.checkpoint_every");
+  } else if (result.status == Status::kOk && !resumed) {
+    result.notes.emplace_back(
+        "no snapshot was taken: the job has no loop, or fewer iterations than workload.checkpoint_every");
   }
 }
 
@@ -183,6 +184,10 @@ Bytes Simulation::host_bytes() const {
 
 void Simulation::open_store(bool resume) {
   parts_->resumes = resume;
+  if (resume && parts_->faults.has_shares()) {
+    throw parts_->config.faults.infeasible("crash_at",
+                                           "a resumed run's length is not known ahead; give a time, not a share");
+  }
   const Persistence* scheme = parts_->life->persistence();
   if (scheme != nullptr) parts_->store = open_snapshot_store(parts_->config, *scheme, resume);
   if (scheme == nullptr && resume) throw InputError("--resume needs a persistence scheme and its persistence.store");
@@ -215,8 +220,11 @@ RunResult Simulation::run(std::string* trace_json) {
   });
   parts.life->add_totals(result, parts.persisted);
   record_failure(result, [&] { parts.life->report_end(result, parts.config.heap.boolean("verify")); });
-  if (parts.store) report_persistence(parts.persisted, parts.faults.steps(), result);
-  if (parts.resumes) result.notes.emplace_back("the run was resumed, so its figures leave out what the store had kept");
+  if (parts.store) report_persistence(parts.persisted, parts.faults.steps(), parts.resumes, result);
+  if (parts.resumes) {
+    result.figures["resumed"] = "true";
+    result.notes.emplace_back("the run was resumed, so its figures leave out what the store had kept");
+  }
   parts.faults.report(result);
   warm_up.remove_time_from(result);
   report_gc_time(parts.machine, result);

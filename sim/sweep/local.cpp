@@ -7,12 +7,13 @@ namespace farheap {
 namespace {
 
 /// A snapshot store gets its name once the run is over, so that a killed run leaves none in the way of the next.
+/// A store that has the name already is from an earlier run of this same point, and stays as it is.
 Outcome simulate(Config config, const std::string& name) {
   RunResult result;
   try {
     give_own_store(config, name);
     const std::string store = names_store(config) ? config.persistence.text("store") : "";
-    const std::string unfinished = store.empty() || std::filesystem::exists(store) ? "" : store + ".unfinished";
+    const std::string unfinished = store.empty() ? "" : store + ".unfinished";
     if (!unfinished.empty()) {
       std::filesystem::remove(unfinished);
       config.persistence.set("store", unfinished);
@@ -21,7 +22,8 @@ Outcome simulate(Config config, const std::string& name) {
     config = simulation.config();
     if (!unfinished.empty()) config.persistence.set("store", store);
     result = simulation.run();
-    if (!unfinished.empty()) std::filesystem::rename(unfinished, store);
+    if (!unfinished.empty() && !std::filesystem::exists(store)) std::filesystem::rename(unfinished, store);
+    if (!unfinished.empty()) std::filesystem::remove(unfinished);
   } catch (const std::exception& error) {
     result = {.status = Status::kError, .failure = error.what()};
   }

@@ -85,5 +85,15 @@ scale: 64
   EXPECT_NEAR(run.number("nvm_lifetime_s") / (8 * 0x1p30 * 1000 / (media / time)), 1, 1e-9);
 }
 
+TEST(TeraHeap, DefaultsSuitLargeHeaps) {
+  const Workspace work;
+  work.write("job.yaml", "{workload: gcbench, collector: teraheap}");
+  // The host may be too small for these, which is found out last.
+  for (const std::string size : {"8g", "16g", "24g"}) {
+    const ProgramRun check = work.farheap({"check", "job.yaml", "--set", "heap.size=" + size});
+    EXPECT_TRUE(check.status == 0 || check.errors.find("host memory") != std::string::npos) << check.errors;
+  }
+}
+
 }  // namespace
 }  // namespace farheap

@@ -175,6 +175,26 @@ TEST_P(DurableScheme, LeavingOutAnyFlushOrFenceOfACommitIsCaught) {
   EXPECT_TRUE(all_caught);
 }
 
+TEST(Stores, NeitherASecondSweepNorAResumeCostsAResult) {
+  const Workspace work;
+  work.write("churn.yaml", kChurn);
+  work.write("job.yaml", "{base: churn.yaml, persistence: {store: heap.pmem}}");
+  for (const char* folder : {"first", "second"}) {
+    const ProgramRun sweep =
+        work.farheap({"sweep", "job.yaml", "--set", "sweep.seed=[1, 2]", "--no-report", "--out", folder});
+    ASSERT_EQ(sweep.status, 0) << sweep.errors;
+  }
+  EXPECT_EQ(work.read("first/summary.csv"), work.read("second/summary.csv"));
+
+  ASSERT_EQ(work.farheap({"run", "job.yaml", "--no-report"}).status, 0);
+  EXPECT_EQ(work.farheap({"run", "job.yaml", "--resume", "--set", "faults.crash_at=50%"}).status, 2);
+  ASSERT_EQ(work.farheap({"run", "job.yaml", "--no-report", "--resume"}).status, 0);
+  std::multiset<bool> resumed;
+  for (const auto& [name, text] : work.files("out", "summary.csv"))
+    resumed.insert(parse_csv(text).at(0).contains("resumed"));
+  EXPECT_EQ(resumed, (std::multiset<bool>{false, true}));
+}
+
 TEST_P(DurableScheme, AKilledProcessLeavesAStoreToResumeFrom) {
   work.write("job.yaml", kMachine + "workload: {name: lru-churn, slots: 1000, operations: 100000, iterations: 40}\n");
   const Words quick = {"--set", "heap.verify=false"};

@@ -5,7 +5,6 @@
 #include "base/settings.h"
 #include "heap/collectors/cms/free_lists.h"
 #include "heap/collectors/cms/old_marking.h"
-#include "heap/collectors/g1/regional_collector.h"
 #include "heap/collectors/parts/generational.h"
 #include "heap/collectors/parts/sliding_compaction.h"
 #include "heap/collectors/registry.h"
@@ -91,8 +90,8 @@ class Cms : public GenerationalCollector, private Promoter {
   Bytes listed_bytes() const override { return lists_.bytes(); }
 
   void report(RunResult& result) const override {
-    g1::add_count(result, "concurrent_cycles", cycles_);
-    g1::add_count(result, "concurrent_mode_failures", failures_);
+    add_to(result.figures["concurrent_cycles"], cycles_);
+    add_to(result.figures["concurrent_mode_failures"], failures_);
   }
 
  private:

@@ -67,11 +67,6 @@ Parameters regional_parameters(const std::string& auto_region_size, const std::s
   };
 }
 
-void add_count(RunResult& result, const std::string& figure, std::uint64_t count) {
-  const auto* earlier = std::get_if<std::uint64_t>(&result.figures[figure]);
-  result.figures[figure] = count + (earlier != nullptr ? *earlier : 0);
-}
-
 RegionalCollector::RegionalCollector(Heap& heap, Settings& settings, Settings& heap_settings, Bytes auto_region_bytes,
                                      std::size_t archive_regions)
     : heap_(heap),
@@ -123,8 +118,8 @@ bool RegionalCollector::remembers(Address slot, Address target) const {
 }
 
 void RegionalCollector::report(RunResult& result) const {
-  add_count(result, "concurrent_cycles", cycles_);
-  add_count(result, "failed_evacuations", failed_evacuations_);
+  add_to(result.figures["concurrent_cycles"], cycles_);
+  add_to(result.figures["failed_evacuations"], failed_evacuations_);
 }
 
 std::size_t RegionalCollector::spare_regions() const {

@@ -86,7 +86,4 @@ class RegionalCollector : public Collector, protected TenuredReferences {
   std::uint64_t failed_evacuations_ = 0;
 };
 
-/// Adds to a count that each CPU server's heap reports.
-void add_count(RunResult& result, const std::string& figure, std::uint64_t count);
-
 }  // namespace farheap::g1

@@ -60,9 +60,9 @@ void Semeru::start() {
 
 void Semeru::report(RunResult& result) const {
   RegionalCollector::report(result);
-  g1::add_count(result, "remote_traced_bytes", tracing_.traced_bytes());
-  g1::add_count(result, "remote_compacted_regions", compacted_regions_);
-  g1::add_count(result, "local_evacuated_regions", evacuated_regions_);
+  add_to(result.figures["remote_traced_bytes"], tracing_.traced_bytes());
+  add_to(result.figures["remote_compacted_regions"], compacted_regions_);
+  add_to(result.figures["local_evacuated_regions"], evacuated_regions_);
 }
 
 void Semeru::note_from_tenured(ThreadContext& thread, Address slot, Address target) {

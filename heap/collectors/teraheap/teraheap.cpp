@@ -30,7 +30,13 @@ Bytes read_region_bytes(const Heap& heap, Settings& settings) {
 }
 
 Range reserve_second_heap(Heap& heap, Settings& settings, Bytes region_bytes) {
-  settings.fill("second_heap", exact_bytes(4 * heap.range().size() * settings.scale()));
+  Bytes usual = 4 * heap.range().size();
+  if (heap.layout().compressed_refs) {
+    // The side tables lie between the two heaps, and take under an eighth of the first.
+    const Bytes taken = align_up(heap.range().size() / 8 * 9, heap.alignment()) + region_bytes;
+    usual = std::min(usual, align_down(32 * kGiB - std::min(taken, 32 * kGiB - region_bytes), region_bytes));
+  }
+  settings.fill("second_heap", exact_bytes(usual * settings.scale()));
   return heap.reserve_extra_space(align_up(settings.bytes("second_heap"), region_bytes));
 }
 
@@ -188,7 +194,8 @@ CollectorChoice teraheap_choice() {
            tenuring_limit_parameter(),
            {"tier", Kind::kText, kAuto, "", "",
             "Where the second heap lies: a tier or disk; auto is the last tier, or the disk if there is just one"},
-           scaled({"second_heap", Kind::kBytes, kAuto, "256KiB", "2048GiB", "Its size; auto is four times heap.size"}),
+           scaled({"second_heap", Kind::kBytes, kAuto, "256KiB", "2048GiB",
+                   "Its size; auto is four times heap.size, or what compressed references still reach"}),
            scaled({"region", Kind::kBytes, kAuto, "16KiB", "1024GiB",
                    "Its regions, rounded down to a power of two; auto is 256MiB, or at most 1/64 of heap.size"}),
            scaled({"page_cache", Kind::kBytesOrShare, "10%", "16KiB", "1024GiB",
