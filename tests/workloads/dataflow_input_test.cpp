@@ -30,6 +30,14 @@ class DataflowInput : public testing::Test {
     return records_of(*read_points(folder_.write("in", text), options));
   }
 
+  std::vector<Data> pairs(const std::string& text, const InputOptions& options = {}) const {
+    return records_of(*read_pairs(folder_.write("in", text), options));
+  }
+  std::vector<Data> sales(const std::string& text) const {
+    return records_of(
+        *read_table(folder_.write("in", text), {}, {{"city", {Element::kString}}, {"amount", {Element::kDouble}}}));
+  }
+
   Scratch folder_;
 };
 
@@ -85,7 +93,7 @@ TEST_F(DataflowInput, ABadLineIsRefusedWithItsNumber) {
                                                                {"# nothing\n", "in: has no data"}};
   for (const auto& bad : cases) EXPECT_THAT(refusal_of([&] { edges(bad.first); }), HasSubstr(bad.second));
   EXPECT_THAT(refusal_of([&] { edges("a\tb\nAnn Lee\n"); }), HasSubstr("in:2: expected 2 columns"));
-  EXPECT_THAT(refusal_of([&] { points("x,y,z\n1,2,\n3,4,5\n"); }), HasSubstr("in:2: expected 3 columns"));
+  EXPECT_THAT(refusal_of([&] { points("x,y,z\n1,2,\n3,4,5\n"); }), HasSubstr("in:2: column 3: an empty cell"));
   EXPECT_THAT(refusal_of([&] { points("1,2\n3,nan\n"); }), HasSubstr("in:2: column 2: 'nan'"));
   EXPECT_THAT(refusal_of([&] { points("1 1:2\n1 2:1 2:3\n"); }), HasSubstr("in:2: '2:3': the indexes must rise"));
   EXPECT_THAT(refusal_of([&] { points("1 1:2\n1 99999999999:1\n"); }),
@@ -107,6 +115,50 @@ TEST_F(DataflowInput, TableColumnsAreFoundByNameOrInOrder) {
     EXPECT_THAT(records_of(*read_table(folder_.write("in", text), {}, columns)),
                 ElementsAre(Data{"Oslo", 1.5}, Data{"San José", 2.0}));
   }
+}
+
+TEST_F(DataflowInput, RowNumbersAreNotData) {
+  for (const char* text : {"\"from\" \"to\"\n\"1\" 10 20\n\"2\" 20 30\n", "\"x\" \"y\"\n\"1\" 10 20\n\"5\" 20 30\n",
+                           "Saved from R\n\"x\",\"y\"\n\"a\",10,20\n\"b\",20,30\n",
+                           "Unnamed: 0,u,v\n0,10,20\n1,20,30\n", ",Unnamed: 0,u,v\n0,0,10,20\n1,1,20,30\n"}) {
+    EXPECT_THAT(edges(text), ElementsAre(Data{Long{10}, Long{20}}, Data{Long{20}, Long{30}})) << text;
+    EXPECT_THAT(points(text), ElementsAre(Data{Long{0}, 0.0, Vector{10, 20}}, Data{Long{1}, 0.0, Vector{20, 30}}))
+        << text;
+  }
+  EXPECT_THAT(refusal_of([&] { edges("from to\n1 10 20\n2 20 30\n"); }), HasSubstr("may be row numbers"));
+}
+
+TEST_F(DataflowInput, AHeaderThatContradictsTheOrderIsRefused) {
+  EXPECT_THAT(refusal_of([&] { sales("id,qty,city_name,amount\n1,9,Oslo,3\n2,9,Oslo,4\n"); }),
+              HasSubstr("no column 'city'"));
+  EXPECT_THAT(sales("town,amount\nOslo,3\n"), ElementsAre(Data{"Oslo", 3.0}));
+}
+
+TEST_F(DataflowInput, KeysAndValuesHaveTheirOwnTypes) {
+  EXPECT_THAT(pairs("key,value\nalice,3\n"), ElementsAre(Data{"alice", Long{3}}));
+  EXPECT_THAT(pairs("1,3\n2,4\n1,5.5\n"), ElementsAre(Data{Long{1}, 3.0}, Data{Long{2}, 4.0}, Data{Long{1}, 5.5}));
+  EXPECT_THAT(pairs("1,a\n2,b\n"), ElementsAre(Data{Long{1}, "a"}, Data{Long{2}, "b"}));
+  EXPECT_THAT(pairs("1,3\n2,b\n", {.named_ids = true}), ElementsAre(Data{"1", "3"}, Data{"2", "b"}));
+  EXPECT_THAT(refusal_of([&] { pairs("a,3\nb,4\nc,4x\n"); }), HasSubstr("in:3: '4x'"));
+}
+
+TEST_F(DataflowInput, AnUnusedLastColumnMayBeEmpty) {
+  for (const char* text : {"city,amount,note\nOslo,3.5,gift\nRome,2,\nOslo,1,\n", "Oslo,3.5,gift\nRome,2,x\nOslo,1,\n",
+                           "Oslo,3.5,\nRome,2,x\nOslo,1,y\n"}) {
+    EXPECT_THAT(sales(text), ElementsAre(Data{"Oslo", 3.5}, Data{"Rome", 2.0}, Data{"Oslo", 1.0})) << text;
+  }
+  EXPECT_THAT(refusal_of([&] { points("1,2,\n3,4,5\n"); }), HasSubstr("in:1: column 3: an empty cell"));
+}
+
+TEST_F(DataflowInput, EdgesAreReadAsLibrariesWriteThem) {
+  for (const char* text : {"2.000000000000000000e+00 1.000000000000000000e+01\n1.0e+01 3.0e+00\n", "2 10\n1e1 3\n",
+                           "2 10 {}\n10 3 {'weight': 4}\n", "2 10 {'weight': 4, 'kind': 'a;b'}\n10 3 {}\n",
+                           "source,target,label\n2,10,friend\n10,3,\n"}) {
+    EXPECT_THAT(edges(text), ElementsAre(Data{Long{2}, Long{10}}, Data{Long{10}, Long{3}})) << text;
+  }
+  EXPECT_THAT(edges("1e3 2e3\nann 1e3\n", {.header = false}), ElementsAre(Data{"1e3", "2e3"}, Data{"ann", "1e3"}));
+  EXPECT_THAT(refusal_of([&] { edges("1 2\n3 9.007199254740993e+15\n"); }), HasSubstr("no vertex number"));
+  EXPECT_THAT(refusal_of([&] { edges("1;2\n3;1.000\n"); }), HasSubstr("no vertex number"));
 }
 
 TEST_F(DataflowInput, GzipIsReadButNotIfCutShort) {

@@ -159,6 +159,38 @@ TEST(DataflowJobs, GroupByAndJoinMatchMaps) {
             (Rows{{matches, fmt::format("{:#018x}", checksum)}}));
 }
 
+TEST(DataflowJobs, ASmallFeatureSurvivesBesideALargeOne) {
+  std::string text = "label,time,x\n";
+  for (Long row = 0; row < 100; ++row)
+    text += fmt::format("{},{},{}\n", row % 2, 1700000000000 + row, row % 2 == 0 ? 0.001 : 0.003);
+  const Scratch folder;
+  const std::string input = folder.write("points", text);
+  const Rows centres = run_job("kmeans", {{"input", input}, {"clusters", "1"}, {"iterations", "1"}}).rows();
+  EXPECT_NEAR(real(centres.at(0).at(1)), 1700000000049.5, 0.1);
+  EXPECT_NEAR(real(centres.at(0).at(2)), 0.002, 1e-15);
+  EXPECT_NEAR(real(run_job("svm", {{"input", input}, {"iterations", "1"}}).rows().at(1).at(1)), 0.001, 1e-15);
+}
+
+TEST(DataflowJobs, KMeansLeavesOutALabelOfWords) {
+  const Scratch folder;
+  for (const char* text : {"class,a,b\nsetosa,5,3\nvirginica,6,2\n", "5,3,setosa\n6,2,virginica\n"}) {
+    EXPECT_EQ(run_job("kmeans", {{"input", folder.write("iris", text)}, {"clusters", "1"}}).rows(),
+              (Rows{{Long{0}, 5.5, 2.5}}));
+  }
+}
+
+TEST(DataflowJobs, GroupBySumsUnderNamesOrSaysWhyNot) {
+  const Scratch folder;
+  const std::string names = folder.write("names", "key,value\nalice,3\nbob,4\nalice,5\n");
+  EXPECT_EQ(run_job("groupby", {{"input", names}}).rows(),
+            (Rows{{std::string("alice"), Long{2}, Long{8}}, {std::string("bob"), Long{1}, Long{4}}}));
+  const std::string reals = folder.write("reals", "alice,3.5\nalice,4.25\n");
+  const Outcome outcome = run_job("groupby", {{"input", reals}});
+  EXPECT_EQ(outcome.rows(), (Rows{{std::string("alice"), Long{2}}}));
+  EXPECT_NE(outcome.notes.at(0).find("no sum"), std::string::npos);
+  EXPECT_EQ(run_job("join", {{"input", names}, {"second_input", reals}}).rows().at(0).at(0), Cell{std::uint64_t{4}});
+}
+
 TEST(DataflowJobs, WordCountMatchesAMap) {
   Random random(5);
   const std::vector<std::string> pieces{"a", "Zebra", "é", "#", "longer-than-a-prefix", " ", "  ", "\t", "\n", "\r\n"};

@@ -27,7 +27,9 @@ char separator_of(std::string_view line) {
   constexpr std::string_view kByRank = "\t;, ";
   std::size_t best = kByRank.size() - 1;
   bool quoted = false;
-  for (const char letter : trimmed(line)) {
+  for (line = trimmed(line); !line.empty(); line.remove_prefix(1)) {
+    const char letter = line.front();
+    if (letter == '{' && !quoted && is_dictionary(line)) break;
     quoted = quoted != (letter == '"');
     if (!quoted && letter <= ';' && (letter < '0' || letter > '9')) best = std::min(best, kByRank.find(letter));
   }
@@ -58,17 +60,27 @@ void Cells::split(std::string_view line, char at) {
     if (line.starts_with('"')) {
       parts.push_back(trimmed(take_quoted(line, separator)));
     } else {
-      const std::size_t end = std::min(line.find(separator), line.size());
+      const bool is_last = parts.size() > 1 && is_dictionary(line);
+      const std::size_t end = is_last ? line.size() : std::min(line.find(separator), line.size());
       parts.push_back(trimmed(line.substr(0, end)));
       line.remove_prefix(end);
     }
     if (line.empty()) break;
   }
+  written = parts.size();
   while (!parts.empty() && parts.back().empty()) parts.pop_back();
+  if (separator == ' ') written = parts.size();
 }
 
 std::optional<std::int64_t> Cells::whole(std::size_t column) const {
-  return number_in<std::int64_t>(without_zero_fraction(parts[column]));
+  constexpr double kExactBelow = 0x1p53;
+  const std::string_view cell = parts[column];
+  if (const auto plain = number_in<std::int64_t>(without_zero_fraction(cell))) return plain;
+  // `1.000` may be a thousand.
+  if (cell.ends_with(".000") || cell.ends_with(",000")) return std::nullopt;
+  const std::optional<double> value = real(column);
+  if (!value || std::abs(*value) >= kExactBelow || std::trunc(*value) != *value) return std::nullopt;
+  return static_cast<std::int64_t>(*value);
 }
 
 bool Cells::is_integer(std::size_t column) const {
@@ -79,6 +91,10 @@ bool Cells::is_integer(std::size_t column) const {
 std::optional<double> real_in(std::string_view text) {
   const std::optional<double> value = number_in<double>(text);
   return value && std::isfinite(*value) ? value : std::nullopt;
+}
+
+bool is_dictionary(std::string_view text) {
+  return (text.starts_with("{'") && trimmed(text).ends_with('}')) || (text.starts_with("{}") && trimmed(text) == "{}");
 }
 
 std::optional<double> Cells::real(std::size_t column) const {

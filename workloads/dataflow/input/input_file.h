@@ -31,9 +31,9 @@ class InputFile {
 
   /// For edges: the number of vertices that have one going out.
   std::uint64_t sources = 0;
-  /// For points: their length, the largest magnitude in any, and their first few different labels.
+  /// For points: their length, the largest magnitude of each feature, and their first few different labels.
   std::size_t dimensions = 0;
-  double largest = 0;
+  std::vector<double> largest;
   std::vector<double> labels;
 
  protected:
@@ -85,11 +85,15 @@ struct InputOptions {
   /// Of CSV points, from 1; 0 is none. Otherwise the header may name one, or it is the first if the job needs one.
   std::optional<std::size_t> label_column;
   bool needs_label = false;
+  /// The label of CSV points may then be any text, and is read as 0.
+  bool ignores_label = false;
 };
 
 // Each throws an InputError with the file, the line and the cause.
 /// (source, target): two longs, or two strings.
 std::shared_ptr<const InputFile> read_edges(const std::string& path, const InputOptions& options);
+/// (key, value), written like edges. The key is a long or a string; the value a long, a double or a string.
+std::shared_ptr<const InputFile> read_pairs(const std::string& path, const InputOptions& options);
 /// (long id, double label, vector features), from CSV or LIBSVM.
 std::shared_ptr<const InputFile> read_points(const std::string& path, const InputOptions& options);
 /// Columns of longs, doubles and strings: by name if a header has all of theirs, and otherwise in order.

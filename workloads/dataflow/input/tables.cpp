@@ -37,6 +37,11 @@ std::optional<std::size_t> column_called(const Cells& header, const std::vector<
   return std::nullopt;
 }
 
+/// What pandas and readr call a column of row numbers that they have read back.
+bool heads_row_numbers(std::string_view heading) {
+  return heading.empty() || heading.starts_with("Unnamed: 0") || heading == "...1";
+}
+
 /// A file whose lines all have the same columns, after any title lines and a header.
 class TableFile : public InputFile {
  protected:
@@ -50,12 +55,14 @@ class TableFile : public InputFile {
       }
       return false;
     };
-    for (std::size_t titles = 0; titles < kMostTitles && !is_known(cells_of(0)) && (is_title() || header_follows());
-         ++titles) {
+    const auto is_header = [&] { return is_known(cells_of(0)) || heads_row_names(); };
+    for (std::size_t titles = 0; titles < kMostTitles && !is_header() && (is_title() || header_follows()); ++titles) {
       skip_first("a title");
     }
-    if (size() > 0 && options_.header.value_or(is_known(cells_of(0)) || looks_like_header(cells_of(0)))) {
+    if (size() > 0 && options_.header.value_or(is_header() || looks_like_header(cells_of(0)))) {
+      const bool lacks_first_heading = heads_row_names();
       header_ = cells_of(0);
+      if (lacks_first_heading) header_.parts.insert(header_.parts.begin(), "");
       skip_first("a header");
     }
     separator_ = header_.separator != ' ' ? header_.separator : cells_of(0).separator;
@@ -63,14 +70,14 @@ class TableFile : public InputFile {
     if (first.size() > 0 && first.separator != separator_ && line(0).find('"') == std::string_view::npos) {
       first.split(line(0), separator_);
     }
-    width_ = first.size();
-    // Data frames write their row numbers first, under no name.
-    if (header_.size() == width_ && width_ > 1 && header_.parts[0].empty()) first_column_ = 1;
+    measure_width(first);
+    find_row_numbers();
   }
 
   /// Words above numbers. A line that mixes the two is more likely to be damaged data.
   bool looks_like_header(const Cells& cells) const {
-    if (cells.size() > 1 && cells.parts[0].empty() && !cells_of(1).parts.empty() && !cells_of(1).parts[0].empty()) {
+    if (cells.size() > 1 && heads_row_numbers(cells.parts[0]) && !cells_of(1).parts.empty() &&
+        !cells_of(1).parts[0].empty()) {
       return numbers_in(cells) == 0 || cells.parts[1] == "0";
     }
     if (cells.size() == 0 || numbers_in(cells) > 0) return false;
@@ -83,11 +90,12 @@ class TableFile : public InputFile {
     // Between numbers, tabs and spaces may be mixed.
     if (cells.size() == 1 && (separator_ == ' ' || separator_ == '\t') && trimmed(line(record))[0] <= '9')
       cells.split(line(record));
-    if (cells.size() >= least && (cells.size() == width_ || cells.size() == header_.size())) return;
-    throw InputError(
-        cells.size() < least
-            ? fmt::format("expected {} columns, but found {} in {}", least, cells.size(), quoted(line(record)))
-            : fmt::format("has {} columns, but the first record has {}", cells.size(), width_));
+    if (cells.size() < least && least <= width_ && cells.fits(width_)) cells.parts.resize(least, "");
+    if (cells.size() >= least && (cells.fits(width_) || cells.fits(header_.size()))) return;
+    throw InputError(cells.size() < least ? fmt::format("expected {} columns, but found {} in {}", least, cells.size(),
+                                                        quoted(line(record)))
+                                          : fmt::format("has {} columns, but the first record has {}",
+                                                        cells.size() < width_ ? cells.written : cells.size(), width_));
   }
 
   static double real_at(const Cells& cells, std::size_t column) {
@@ -118,15 +126,66 @@ class TableFile : public InputFile {
     return count;
   }
 
+  /// The first record's last cells may be empty.
+  void measure_width(const Cells& first) {
+    width_ = first.size();
+    if (first.fits(header_.size())) {
+      width_ = header_.size();
+      return;
+    }
+    for (std::uint64_t record = 1; record < size() && width_ < first.written; ++record) {
+      const std::size_t columns = cells_of(record).size();
+      if (first.fits(columns)) width_ = std::max(width_, columns);
+    }
+  }
+
+  /// Data frames write their row numbers first.
+  void find_row_numbers() {
+    if (header_.size() == width_) {
+      while (first_column_ + 1 < width_ && heads_row_numbers(header_.parts[first_column_]) &&
+             (first_column_ == 0 || !header_.parts[first_column_].empty())) {
+        ++first_column_;
+      }
+    } else if (header_.size() > 0 && header_.written + 1 == width_ && size() > 1 && counts_rows(0, size())) {
+      throw error_at(0,
+                     "the header is one cell short, and the first column may be row numbers; "
+                     "name every column, or head row numbers with \"\"");
+    }
+  }
+
+  /// Whether the first cells of so many lines are 1, 2, 3 and so on.
+  bool counts_rows(std::uint64_t from, std::uint64_t count) const {
+    for (std::uint64_t row = 0; row < count; ++row) {
+      const Cells cells = cells_of(from + row);
+      if (cells.size() == 0 || cells.whole(0) != static_cast<std::int64_t>(row + 1)) return false;
+    }
+    return true;
+  }
+
+  /// R's write.table quotes the headings and the row names, and gives the row names no heading.
+  bool heads_row_names() const {
+    if (size() < 2 || !line(0).starts_with('"') || !line(1).starts_with('"')) return false;
+    const Cells first = cells_of(0);
+    const Cells next = cells_of(1);
+    if (first.size() == 0 || first.real(0) || next.size() <= 1 || next.written != first.written + 1) return false;
+    // One quoted cell is more often a title.
+    if (first.size() == 1) return counts_rows(1, size() - 1) && !trimmed(line(1)).ends_with('"');
+    return first.separator == next.separator && trimmed(line(0)).ends_with('"');
+  }
+
   /// A line that starts with a word and is shaped unlike the data, or that stands above a header.
   bool is_title() const {
     const Cells first = cells_of(0);
     if (size() < 3 || first.size() == 0 || first.real(0)) return false;
     const Cells data = cells_of(std::min<std::uint64_t>(size() - 1, kMostTitles + 1));
     const auto is_like_data = [&](const Cells& cells) {
-      return cells.size() == data.size() && cells.separator == data.separator;
+      const std::size_t columns = std::max(cells.size(), data.size());
+      const bool ends_empty = cells.size() > 1 && cells.fits(columns) && data.fits(columns);
+      return (cells.size() == data.size() || ends_empty) && cells.separator == data.separator;
     };
-    if (is_like_data(first)) return numbers_in(first) == 0 && numbers_in(cells_of(1)) == 0 && data.real(0);
+    const bool above_header = numbers_in(cells_of(1)) == 0 && numbers_in(data) > 0;
+    if (is_like_data(first) && (first.size() >= data.size() || !above_header))
+      return numbers_in(first) == 0 && above_header && data.real(0);
     // With one column more or less than the data it may be a header, or a record with a cell missing.
     if (first.separator == data.separator && first.separator != ' ' && first.size() > 1)
       return !is_like_data(cells_of(1)) || numbers_in(cells_of(1)) < numbers_in(data);
@@ -136,7 +195,8 @@ class TableFile : public InputFile {
 
 class EdgeFile : public TableFile {
  public:
-  EdgeFile(std::string path, const InputOptions& options) : TableFile(std::move(path), options) {
+  /// The two ends of an edge have one type, but each column of `pairs` has its own.
+  EdgeFile(std::string path, const InputOptions& options, bool pairs) : TableFile(std::move(path), options) {
     const std::vector<std::string> from{"source", "src", "from", "node1", "id1", "start", "key"};
     const std::vector<std::string> to{"target", "dst", "dest", "destination", "to", "node2", "id2", "end", "value"};
     const auto is_known = [&](const Cells& cells) { return column_called(cells, from) && column_called(cells, to); };
@@ -144,12 +204,13 @@ class EdgeFile : public TableFile {
     columns_ = {column_called(header_, from).value_or(first_column_),
                 column_called(header_, to).value_or(first_column_ + 1)};
     if (!is_known(header_)) columns_ = {first_column_, first_column_ + 1};
-    choose_type();
+    choose_types(pairs);
     note_unused(2);
 
     std::vector<Word> keys;
     check_all([&](const Data& edge) {
-      keys.push_back(named_ ? hash_text(std::get<std::string>(edge[0])) : std::get<std::int64_t>(edge[0]));
+      keys.push_back(schema[0].type.is(Element::kString) ? hash_text(std::get<std::string>(edge[0]))
+                                                         : std::get<std::int64_t>(edge[0]));
     });
     std::ranges::sort(keys);
     sources = std::unique(keys.begin(), keys.end()) - keys.begin();
@@ -160,50 +221,84 @@ class EdgeFile : public TableFile {
     fields.resize(2);
     for (std::size_t field = 0; field < 2; ++field) {
       const std::size_t column = columns_[field];
-      if (cells.parts[column].empty() || (numbered_ && !cells.is_integer(column))) {
-        throw InputError(fmt::format("{} is no vertex {}", quoted(cells.parts[column]),
-                                     numbered_ ? "number; if vertices have names, set workload.ids to names" : "name"));
+      const Element element = schema[field].type.element;
+      if (element == Element::kDouble) {
+        fields[field] = real_at(cells, column);
+        continue;
       }
-      if (named_) {
+      if (cells.parts[column].empty() || (numbered_[field] && !cells.is_integer(column))) {
+        throw InputError(
+            fmt::format("{} is no vertex {}", quoted(cells.parts[column]),
+                        numbered_[field] ? "number; if vertices have names, set workload.ids to names" : "name"));
+      }
+      if (element == Element::kString) {
         fields[field] = cells.text(column);
       } else {
         fields[field] = cells.whole(column).value_or(0);
       }
     }
     // Without a header to name it, a third column is a weight. A word there means that the line was split wrongly.
-    if (header_.size() == 0 && cells.size() > 2) real_at(cells, 2);
+    if (header_.size() == 0 && cells.size() > 2 && !is_dictionary(cells.parts[2])) real_at(cells, 2);
   }
 
  private:
   /// The first lines decide, so that one damaged line cannot turn numbers into names.
-  void choose_type() {
-    const auto has_numbers = [this](std::uint64_t record) {
+  void choose_types(bool pairs) {
+    const auto has_id = [this](std::uint64_t record, std::size_t field) {
       const Cells cells = cells_of(record);
-      return std::ranges::all_of(columns_,
-                                 [&](std::size_t column) { return column < cells.size() && cells.is_integer(column); });
+      const std::size_t column = columns_[field];
+      if (column >= cells.size() || !cells.is_integer(column)) return false;
+      // Programs write an exponent with a point or a sign, so `1e3` may well be a name.
+      const std::string_view cell = cells.parts[column];
+      return cell.find_first_of("eE") == std::string_view::npos || cell.find_first_of(".+") != std::string_view::npos;
     };
-    numbered_ = options_.named_ids ? !*options_.named_ids : has_numbers(0) || has_numbers(1);
-    named_ = !numbered_;
-    // Numbers beyond a long are kept as text.
-    Cells cells;
-    for (std::uint64_t record = 0; record < size() && !named_; ++record) {
-      if (line(record).size() < std::numeric_limits<std::int64_t>::digits10) continue;
-      cells = cells_of(record);
-      named_ = std::ranges::any_of(columns_, [&](std::size_t column) {
-        return column < cells.size() && !cells.whole(column) && cells.is_integer(column);
-      });
-    }
-    const ValueType type{named_ ? Element::kString : Element::kLong};
+    const auto has_ids = [&](std::uint64_t record) { return has_id(record, 0) && (pairs || has_id(record, 1)); };
+    numbered_.fill(options_.named_ids ? !*options_.named_ids : has_ids(0) || has_ids(1));
+    const bool fit_longs = numbered_[0] && !has_long_number(0) && (pairs || !has_long_number(1));
+    const ValueType type{fit_longs ? Element::kLong : Element::kString};
     schema = {{"source", type}, {"target", type}};
-    if (numbered_ || size() == 0) return;
+    if (pairs) choose_value_type();
+    if (numbered_[0] || size() == 0) return;
     note_comments();
-    if (header_.size() == 0 && !options_.header)
+    if (header_.size() == 0 && !options_.header && schema[1].type.is(Element::kString))
       note(0, "taken for an edge; if it is a header, set workload.header to true");
   }
 
+  /// Numbers beyond a long are kept as text.
+  bool has_long_number(std::size_t field) const {
+    const std::size_t column = columns_[field];
+    for (std::uint64_t record = 0; record < size(); ++record) {
+      if (line(record).size() < std::numeric_limits<std::int64_t>::digits10) continue;
+      const Cells cells = cells_of(record);
+      if (column < cells.size() && !cells.whole(column) && cells.is_integer(column)) return true;
+    }
+    return false;
+  }
+
+  void choose_value_type() {
+    const std::size_t column = columns_[1];
+    bool starts_with_number = false;
+    bool has_word = false;
+    bool has_fraction = false;
+    for (std::uint64_t record = 0; record < size(); ++record) {
+      const Cells cells = cells_of(record);
+      if (column >= cells.size()) continue;
+      const bool is_integer = cells.is_integer(column);
+      const bool is_number = is_integer || cells.real(column).has_value();
+      starts_with_number = starts_with_number || (is_number && record < 2);
+      has_word = has_word || !is_number;
+      has_fraction = has_fraction || (is_number && !is_integer);
+    }
+    numbered_[1] = options_.named_ids.value_or(false) ? !has_word : starts_with_number;
+    if (numbered_[1] && has_fraction) {
+      schema[1].type = {Element::kDouble};
+    } else {
+      schema[1].type = {numbered_[1] && !has_long_number(1) ? Element::kLong : Element::kString};
+    }
+  }
+
   std::array<std::size_t, 2> columns_{};
-  bool numbered_ = false;
-  bool named_ = false;
+  std::array<bool, 2> numbered_{};
 };
 
 class PointFile : public TableFile {
@@ -215,8 +310,12 @@ class PointFile : public TableFile {
       sparse_ = cells.size() > 1 && cells.real(0) && cells.parts[1].find(':') != std::string_view::npos;
     }
     sparse_ ? measure_sparse() : measure_dense();
+    largest.resize(dimensions);
     check_all([this](const Data& point) {
-      for (const double value : std::get<std::vector<double>>(point[2])) largest = std::max(largest, std::abs(value));
+      const auto& features = std::get<std::vector<double>>(point[2]);
+      for (std::size_t index = 0; index < dimensions; ++index) {
+        largest[index] = std::max(largest[index], std::abs(features[index]));
+      }
       const double label = std::get<double>(point[1]);
       if (labels.size() < 3 && std::ranges::count(labels, label) == 0) labels.push_back(label);
     });
@@ -232,6 +331,7 @@ class PointFile : public TableFile {
     } else {
       split(record, cells, width_);
       for (std::size_t column = first_column_; column < width_; ++column) {
+        if (column + 1 == label_column_ && options_.ignores_label) continue;
         (column + 1 == label_column_ ? label : features.emplace_back()) = real_at(cells, column);
       }
     }
@@ -289,11 +389,22 @@ class PointFile : public TableFile {
     dimensions = last_index + 1 - first_index_;
   }
 
+  bool ends_in_words() const {
+    if (size() < 2 || width_ < first_column_ + 2) return false;
+    for (std::uint64_t record = 0; record < size(); ++record) {
+      const Cells cells = cells_of(record);
+      if (cells.size() != width_ || cells.real(width_ - 1)) return false;
+    }
+    return true;
+  }
+
   void measure_dense() {
     skip_preamble([](const Cells&) { return false; });
     width_ = std::max(width_, header_.size());
     if (size() == 0) return;
-    if (const auto named = column_called(header_, {"label", "class", "target"}); named && !options_.label_column) {
+    std::optional<std::size_t> named = column_called(header_, {"label", "class", "target"});
+    if (!named && options_.ignores_label && ends_in_words()) named = width_ - 1;
+    if (named && !options_.label_column) {
       label_column_ = *named + 1;
       note(0, fmt::format("column {} is taken for the label", label_column_));
     } else {
@@ -319,8 +430,10 @@ class TypedFile : public TableFile {
     schema = std::move(columns);
     skip_preamble([this](const Cells& cells) { return !named_columns(cells).empty(); });
     columns_ = named_columns(header_);
-    if (columns_.empty() && header_.size() > 0 && size() > 0)
+    if (columns_.empty() && header_.size() > 0 && size() > 0) {
+      check_order();
       note(0, "the header lacks the job's field names, so columns are taken in order");
+    }
     for (std::size_t field = columns_.size(); field < schema.size(); ++field) columns_.push_back(first_column_ + field);
     note_unused(schema.size());
     if (std::ranges::count(schema, ValueType{Element::kString}, &Column::type) > 0) note_comments();
@@ -345,14 +458,33 @@ class TypedFile : public TableFile {
   }
 
  private:
+  static std::optional<std::size_t> column_of(const Cells& header, const Column& field) {
+    const auto found =
+        std::ranges::find_if(header.parts, [&](std::string_view name) { return same_name(name, field.name); });
+    if (found == header.parts.end()) return std::nullopt;
+    return found - header.parts.begin();
+  }
+
+  /// Columns cannot be taken in order if the header has one of the fields elsewhere.
+  void check_order() const {
+    for (std::size_t field = 0; field < schema.size(); ++field) {
+      const std::optional<std::size_t> column = column_of(header_, schema[field]);
+      if (!column || *column == first_column_ + field) continue;
+      const auto missing =
+          std::ranges::find_if(schema, [this](const Column& other) { return !column_of(header_, other); });
+      throw InputError(
+          {path_}, fmt::format("the header has no column '{}', and '{}' is column {}, so they cannot be taken in order",
+                               missing->name, schema[field].name, *column + 1));
+    }
+  }
+
   /// Empty unless every field is there.
   std::vector<std::size_t> named_columns(const Cells& header) const {
     std::vector<std::size_t> columns;
     for (const Column& field : schema) {
-      const auto found =
-          std::ranges::find_if(header.parts, [&](std::string_view name) { return same_name(name, field.name); });
-      if (found == header.parts.end()) return {};
-      columns.push_back(found - header.parts.begin());
+      const std::optional<std::size_t> column = column_of(header, field);
+      if (!column) return {};
+      columns.push_back(*column);
     }
     return columns;
   }
@@ -363,7 +495,11 @@ class TypedFile : public TableFile {
 }  // namespace
 
 std::shared_ptr<const InputFile> read_edges(const std::string& path, const InputOptions& options) {
-  return std::make_shared<EdgeFile>(path, options);
+  return std::make_shared<EdgeFile>(path, options, false);
+}
+
+std::shared_ptr<const InputFile> read_pairs(const std::string& path, const InputOptions& options) {
+  return std::make_shared<EdgeFile>(path, options, true);
 }
 
 std::shared_ptr<const InputFile> read_points(const std::string& path, const InputOptions& options) {

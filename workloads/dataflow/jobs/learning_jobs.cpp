@@ -13,20 +13,23 @@ constexpr double kClusterSpread = 4;
 constexpr const char* kStepSize = "1.0";
 constexpr const char* kRegularization = "0.01";
 
-/// A bound on sums over all points.
-double sum_bound(std::uint64_t points, double largest) {
-  return static_cast<double>(points) * std::max(largest, 1e-100) * 1.01;
+/// Bounds on sums over all points, from the largest magnitude of each feature or of all.
+std::vector<double> sum_bounds(std::uint64_t points, std::vector<double> largest) {
+  for (double& bound : largest) bound = static_cast<double>(points) * std::max(bound, 1e-199) * 1.01;
+  return largest;
 }
 
 /// Lloyd's algorithm, from the first points as centres. A centre that no point is nearest to is dropped.
 void write_kmeans(ProgramBuilder& job, const Settings& settings, std::uint64_t seed) {
   const std::uint64_t clusters = settings.integer("clusters");
-  double within = 0;
+  std::vector<double> within;
   if (settings.has("input")) {
-    const auto file = read_points(settings.text("input"), input_options(settings));
+    InputOptions options = input_options(settings);
+    options.ignores_label = true;
+    const auto file = read_points(settings.text("input"), options);
     job.read(file).map("features").as("points");
     job.read(file, clusters).map("cluster = id, centre = features").as("centres");
-    within = sum_bound(file->size(), file->largest);
+    within = sum_bounds(file->size(), file->largest);
   } else {
     const std::uint64_t points = settings.integer("points");
     const std::string point =
@@ -34,7 +37,7 @@ void write_kmeans(ProgramBuilder& job, const Settings& settings, std::uint64_t s
                     clusters, settings.integer("dimensions"), kClusterSpread);
     job.generate(points, "features = " + point).as("points");
     job.generate(std::min(points, clusters), "cluster = i, centre = " + point).as("centres");
-    within = sum_bound(points, kClusterSpread + 1);
+    within = sum_bounds(points, {kClusterSpread + 1});
   }
   job.persist("points", chosen_level(settings));
   job.loop(settings.integer("iterations"), [&] {
@@ -52,7 +55,7 @@ void write_kmeans(ProgramBuilder& job, const Settings& settings, std::uint64_t s
 void write_svm(ProgramBuilder& job, const Settings& settings, std::uint64_t seed) {
   std::uint64_t points = 0;
   std::uint64_t dimensions = 0;
-  double largest = 1;
+  std::vector<double> largest{1.0};
   if (settings.has("input")) {
     InputOptions options = input_options(settings);
     options.needs_label = true;
@@ -85,7 +88,7 @@ void write_svm(ProgramBuilder& job, const Settings& settings, std::uint64_t seed
         .filter("sign * dot(weights[0], features) < 1")
         .map("model = 0, pull = features * sign")
         .unite("zero")
-        .reduce_by_key("sum", sum_bound(points, largest))
+        .reduce_by_key("sum", sum_bounds(points, largest))
         .map_values(
             fmt::format("values = weights[0] * (1 - {0} * {1}) + pull * ({0} / {2})", step, kRegularization, points))
         .as("weights");

@@ -13,16 +13,20 @@ Flow generate_pairs(ProgramBuilder& job, std::uint64_t count, std::uint64_t seed
       count, fmt::format("key = {1}(draw({0}, 2 * i), {2}), value = draw({0}, 2 * i + 1) >> 32", seed, spread, keys));
 }
 
-Flow read_pairs(ProgramBuilder& job, const Settings& settings, const char* key) {
-  return job.read(read_edges(settings.text(key), input_options(settings))).rename({"key", "value"});
+Flow input_pairs(ProgramBuilder& job, const Settings& settings, const char* key) {
+  return job.read(read_pairs(settings.text(key), input_options(settings))).rename({"key", "value"});
 }
 
 /// The groups are cached and counted, then read again.
 void write_groupby(ProgramBuilder& job, const Settings& settings, std::uint64_t seed) {
   Flow pairs = settings.has("input")
-                   ? read_pairs(job, settings, "input")
+                   ? input_pairs(job, settings, "input")
                    : generate_pairs(job, settings.integer("records"), seed + 1, "skewed", settings.integer("keys"));
-  const bool can_sum = pairs.schema()[1].type.is_number();
+  const bool can_sum = pairs.schema()[1].type.is(Element::kLong);
+  if (!can_sum) {
+    job.note(fmt::format("{}: the answer has no sum, because groupby adds only 64-bit integers and the values are {}s",
+                         settings.text("input"), type_name(pairs.schema()[1].type)));
+  }
   pairs.group_by_key("values").as("groups");
   job.persist("groups", chosen_level(settings));
   job.count("groups");
@@ -32,9 +36,9 @@ void write_groupby(ProgramBuilder& job, const Settings& settings, std::uint64_t 
 
 void write_join(ProgramBuilder& job, const Settings& settings, std::uint64_t seed) {
   if (settings.has("input")) {
-    Flow left = read_pairs(job, settings, "input");
-    Flow right = read_pairs(job, settings, settings.has("second_input") ? "second_input" : "input");
-    if (left.schema() != right.schema()) {
+    Flow left = input_pairs(job, settings, "input");
+    Flow right = input_pairs(job, settings, settings.has("second_input") ? "second_input" : "input");
+    if (left.schema()[0] != right.schema()[0]) {
       throw settings.infeasible("second_input", "one input has numbers and the other names; set workload.ids to names");
     }
     right.rename({"key", "right"}).as("right");

@@ -121,7 +121,13 @@ Flow& Flow::distinct() {
 }
 
 Flow& Flow::reduce_by_key(const std::string& reducers, double within) {
+  return reduce_by_key(reducers, std::vector<double>{within});
+}
+
+Flow& Flow::reduce_by_key(const std::string& reducers, const std::vector<double>& within) {
   check_key();
+  const bool bounded =
+      !within.empty() && std::ranges::all_of(within, [](double bound) { return bound > 1e-200 && bound < 1e200; });
   std::vector<std::string> written;
   std::istringstream list(reducers);
   for (std::string name; std::getline(list, name, ',');) written.emplace_back(trimmed(name));
@@ -133,8 +139,7 @@ Flow& Flow::reduce_by_key(const std::string& reducers, double within) {
   for (std::size_t field = 1; field < schema_.size(); ++field) {
     const Column& column = schema_[field];
     parsed.push_back(parse_reducer(written[(field - 1) % written.size()], column));
-    if (parsed.back() != Reducer::kSum || column.type.is(Element::kLong) || (within > 1e-200 && within < 1e200))
-      continue;
+    if (parsed.back() != Reducer::kSum || column.type.is(Element::kLong) || bounded) continue;
     throw InputError(fmt::format(
         "summing '{}' needs 'within', a bound between 1e-200 and 1e200 on the sum of its magnitudes: reals are added "
         "in fixed point, so that their order does not matter",

@@ -25,6 +25,8 @@ class Flow {
   Flow& distinct();
   /// `reducers` is `sum`, `min` or `max`, once for all fields or once for each. Sums of reals need `within`.
   Flow& reduce_by_key(const std::string& reducers, double within = 0);
+  /// The same with a bound for each index of the vectors, so that a small element keeps its digits beside a large one.
+  Flow& reduce_by_key(const std::string& reducers, const std::vector<double>& within);
   /// The same for all records together. The result has one record, whose key `all` is 0.
   Flow& reduce(const std::string& reducers, double within = 0);
   Flow& group_by_key(const std::string& list_name);
@@ -58,6 +60,9 @@ class ProgramBuilder {
 
   /// A long that expressions can name.
   void define(const std::string& name, Word value) { constants_[name] = value; }
+
+  /// Tells the user, with the results.
+  void note(const std::string& text) { program_.notes.push_back(text); }
 
   /// `count` records, whose fields are computed from their number `i`.
   Flow generate(std::uint64_t count, const std::string& fields);

@@ -11,18 +11,24 @@
 
 namespace farheap::dataflow {
 
-Reduction::Reduction(std::vector<Reducer> reducers, double within) : reducers_(std::move(reducers)) {
+Reduction::Reduction(std::vector<Reducer> reducers, const std::vector<double>& within)
+    : reducers_(std::move(reducers)) {
+  grids_.reserve(within.size());
+  for (const double bound : within) grids_.emplace_back(bound);
+}
+
+Reduction::Grid::Grid(double within) {
   int exponent = 0;
   std::frexp(within, &exponent);
-  limit_ = std::ldexp(1, exponent);
-  grid_ = std::ldexp(limit_, -std::numeric_limits<double>::digits);
-  per_grid_ = 1 / grid_;
+  limit = std::ldexp(1, exponent);
+  step = std::ldexp(limit, -std::numeric_limits<double>::digits);
+  per_step = 1 / step;
 }
 
 /// A double holds every multiple of the grid below the limit, so sums of such multiples are exact, in any order.
-double Reduction::add(double a, double b) const {
-  const double sum = (std::rint(a * per_grid_) + std::rint(b * per_grid_)) * grid_;
-  if (std::abs(sum) < limit_) [[likely]]
+double Reduction::Grid::add(double a, double b) const {
+  const double sum = (std::rint(a * per_step) + std::rint(b * per_step)) * step;
+  if (std::abs(sum) < limit) [[likely]]
     return sum;
   throw RunError(fmt::format("a sum of reals has reached {}, which is outside the job's 'within'", a + b));
 }
@@ -33,7 +39,11 @@ Ref Reduction::add_vectors(Objects& objects, Ref a, Ref b) const {
   objects.read_vector(a, sum);
   objects.read_vector(b, other);
   check_same_length(sum.size(), other.size());
-  for (std::size_t index = 0; index < sum.size(); ++index) sum[index] = add(sum[index], other[index]);
+  const bool one_grid = grids_.size() == 1;
+  if (!one_grid) check_same_length(sum.size(), grids_.size());
+  for (std::size_t index = 0; index < sum.size(); ++index) {
+    sum[index] = grids_[one_grid ? 0 : index].add(sum[index], other[index]);
+  }
   objects.m.count(Op::kArithmetic, sum.size());
   return objects.new_vector(sum);
 }
@@ -53,7 +63,8 @@ void Reduction::merge(Objects& objects, Record& into, const Record& from) const 
     } else if (element == Element::kVector) {
       kept.object.set(m, add_vectors(objects, kept.object.get(m), added.object.get(m)));
     } else if (element == Element::kDouble) {
-      kept.set_number(std::bit_cast<Word>(add(std::bit_cast<double>(kept.bits), std::bit_cast<double>(added.bits))));
+      kept.set_number(
+          std::bit_cast<Word>(grids_[0].add(std::bit_cast<double>(kept.bits), std::bit_cast<double>(added.bits))));
     } else {
       kept.set_number(kept.bits + added.bits);
     }

@@ -13,20 +13,27 @@ class Reduction {
  public:
   /// Merges nothing, for `distinct`.
   Reduction() = default;
-  /// One reducer for each field but the key. No sum of reals may pass `within` in magnitude.
-  Reduction(std::vector<Reducer> reducers, double within);
+  /// One reducer for each field but the key. No sum of reals may pass `within` in magnitude: it has one bound for
+  /// all, or one for each index of the vectors that are summed.
+  Reduction(std::vector<Reducer> reducers, const std::vector<double>& within);
 
   void merge(Objects& objects, Record& into, const Record& from) const;
   bool empty() const { return reducers_.empty(); }
 
  private:
-  double add(double a, double b) const;
+  struct Grid {
+    explicit Grid(double within);
+    double add(double a, double b) const;
+
+    double limit = 0;
+    double step = 0;
+    double per_step = 0;
+  };
+
   Ref add_vectors(Objects& objects, Ref a, Ref b) const;
 
   std::vector<Reducer> reducers_;
-  double limit_ = 0;
-  double grid_ = 0;
-  double per_grid_ = 0;
+  std::vector<Grid> grids_;
 };
 
 /// Throws a RunError unless two vectors can be combined.
