@@ -30,8 +30,8 @@ std::string cache_keys(const HostMeasurement& host, Gaps& gaps) {
     gaps.emplace_back("the caches: the system does not state their sizes");
     return "";
   }
-  const std::string core = fmt::format("  core_cache: {}  # as the system states it\n",
-                                       exact_bytes(std::bit_floor(std::min(host.stated_core_cache, 16 * kMiB))));
+  std::string core = fmt::format("  core_cache: {}  # as the system states it\n",
+                                 exact_bytes(std::bit_floor(std::min(host.stated_core_cache, 16 * kMiB))));
   if (beyond_core->second > 0.6 * memory) {
     gaps.emplace_back("the last-level cache: loads beyond a core's own cache were about as slow as memory");
     return core;

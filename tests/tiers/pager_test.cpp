@@ -42,7 +42,7 @@ TEST_F(Paging, ReadsAheadOnlyForSequentialFaults) {
   write_all_pages();
   evict_everything();
   for (std::uint64_t page = 0; page < 800; ++page) thread.load<int>(test.page(page));
-  EXPECT_NEAR(counts().faults, 800 / 8, 4);
+  EXPECT_NEAR(counts().faults, 800 / 8.0, 4);
   evict_everything();
   for (std::uint64_t step = 0; step < 200; ++step) thread.load<int>(test.page(step * 37 % 800));
   EXPECT_NEAR(counts().faults, 200, 4);

@@ -55,7 +55,10 @@ class Item {
                                                                   : suggest_name(option.key, options)));
     }
   }
-  const Tree& member(const std::string& key) const { return has(key) ? *node_.find(key) : kNothing; }
+  const Tree& member(const std::string& key) const {
+    const Tree* found = node_.find(key);
+    return found != nullptr ? *found : kNothing;
+  }
   bool has(const std::string& key) const { return node_.find(key) != nullptr; }
   const std::string& option(const std::string& key) const { return text_of(member(key), key); }
   std::uint64_t integer(const std::string& key, std::uint64_t otherwise) const {

@@ -38,7 +38,7 @@ std::strong_ordering compare_field(Objects& objects, const Record& a, const Reco
 std::strong_ordering compare_keys(Objects& objects, const Record& a, const Record& b, Key key) {
   for (std::size_t field = 0; field < key.fields; ++field) {
     const std::strong_ordering order = compare_field(objects, a, b, field);
-    if (std::is_neq(order)) return key.descending ? 0 <=> order : order;
+    if (std::is_neq(order)) return key.directed(order);
   }
   return std::strong_ordering::equal;
 }

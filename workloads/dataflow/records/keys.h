@@ -13,6 +13,11 @@ struct Key {
   /// The first so many fields: one, or all of them for `distinct`.
   std::size_t fields = 1;
   bool descending = false;
+
+  /// The place of two records whose keys differ as `rising` says.
+  std::strong_ordering directed(std::strong_ordering rising) const {
+    return std::is_lt(rising) != descending ? std::strong_ordering::less : std::strong_ordering::greater;
+  }
 };
 
 /// A word whose unsigned order is that of the number. It tells all doubles apart, as Double.compare does.

@@ -134,7 +134,7 @@ std::strong_ordering compare_packed(const Schema& schema, std::string_view a, st
     const std::strong_ordering order = element == Element::kString ? pointed_to(a, slot) <=> pointed_to(b, slot)
                                                                    : ordered_bits(element, peek<Word>(a, slot)) <=>
                                                                          ordered_bits(element, peek<Word>(b, slot));
-    if (std::is_neq(order)) return key.descending ? 0 <=> order : order;
+    if (std::is_neq(order)) return key.directed(order);
   }
   return std::strong_ordering::equal;
 }
