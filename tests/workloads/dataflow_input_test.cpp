@@ -84,6 +84,7 @@ TEST_F(DataflowInput, ABadLineIsRefusedWithItsNumber) {
                                                                {"1\n3 4\n5 6\n", "in:1: expected 2"},
                                                                {"1,2\n3,4,5\n", "in:2: has 3 columns"},
                                                                {"1,2\n,4\n", "in:2: an empty cell"},
+                                                               {"1,2\n#DIV/0!,4\n5,6\n", "in:2: '#DIV/0!'"},
                                                                {"1 2\n3 4.5\n", "in:2: '4.5'"},
                                                                {"1 2 1\n3 4 heavy\n", "in:2: column 3"},
                                                                {"a,b\n\"c,d\n", "in:2: a quote"},

@@ -26,6 +26,14 @@ class TextFile : public InputFile {
   }
 };
 
+/// A formula that failed leaves such a cell, and its line is a bad record and no comment.
+bool starts_with_spreadsheet_error(std::string_view line) {
+  for (const char* error : {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}) {
+    if (line.starts_with(error)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 InputFile::InputFile(std::string path, bool prose) : path_(std::move(path)) {
@@ -52,7 +60,8 @@ void InputFile::add_line(std::string_view line, int number, bool prose) {
   if (!prose) {
     if (content.starts_with("%%MatrixMarket"))
       throw InputError({path_, number}, "Matrix Market files are not read; save the entries as a plain list");
-    const bool is_comment = content.starts_with('#') || content.starts_with('%') || content.starts_with("//");
+    const bool is_comment = (content.starts_with('#') && !starts_with_spreadsheet_error(content)) ||
+                            content.starts_with('%') || content.starts_with("//");
     comments_ += is_comment ? 1 : 0;
     if (is_comment || content.find_first_not_of(" \t,;\"") == std::string_view::npos) return;
   }
