@@ -40,11 +40,7 @@ TEST(G1, LosesNothingOfGraphsThatAreRewiredDuringItsCycles) {
                    {"heap_waste", "0%"}},
                   machine);
     RandomGraph graph(test.heap, seed);
-    test.run_actor([&] {
-      const int threads = 1 + static_cast<int>(seed % 3);
-      graph.mutate_on_threads(threads, 90000 / threads);
-      test.heap.run_mutator([&](Mutator& m) { graph.check(m, false); });
-    });
+    test.run_actor([&] { graph.mutate_and_check(1 + static_cast<int>(seed % 3), 90000); });
     cycles += test.figure("concurrent_cycles");
     mixed += test.count(PauseKind::kMixed);
     failures += test.figure("failed_evacuations");

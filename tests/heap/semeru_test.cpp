@@ -41,11 +41,7 @@ TEST(Semeru, LosesNothingOfGraphsThatAreRewiredDuringItsTraces) {
                    {"live_threshold", any_of({"30%", "95%"})}},
                   machine);
     RandomGraph graph(test.heap, seed);
-    test.run_actor([&] {
-      const int threads = 1 + static_cast<int>(seed % 3);
-      graph.mutate_on_threads(threads, 90000 / threads);
-      test.heap.run_mutator([&](Mutator& m) { graph.check(m, false); });
-    });
+    test.run_actor([&] { graph.mutate_and_check(1 + static_cast<int>(seed % 3), 90000); });
     compacted += test.figure("remote_compacted_regions");
     evacuated += test.figure("local_evacuated_regions");
     if (seed % 6 == 0) {

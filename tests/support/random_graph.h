@@ -44,6 +44,12 @@ class RandomGraph {
     for (const ActorId actor : actors) heap_.scheduler().join(actor);
   }
 
+  /// Shares the steps out among that many threads, and then compares the graph with its copy.
+  void mutate_and_check(int threads, int all_steps) {
+    mutate_on_threads(threads, all_steps / threads);
+    heap_.run_mutator([this](Mutator& m) { check(m, false); });
+  }
+
   /// Compares the whole graph with its copy. After a full collection, weak references to the rest must be gone.
   void check(Mutator& m, bool just_collected) {
     std::vector<bool> reached(objects_.size());

@@ -1,6 +1,5 @@
 #include "tests/support/scratch.h"
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <stdexcept>
@@ -35,15 +34,6 @@ std::vector<CsvRow> parse_csv(const std::string& text) {
     if (rows[row].size() != records[row + 1].size()) throw std::runtime_error("a CSV row does not fit its header");
   }
   return rows;
-}
-
-Scratch::Scratch() : root_(fs::canonical(fs::temp_directory_path()) / "farheap-test-XXXXXX") {
-  if (mkdtemp(root_.data()) == nullptr) throw std::runtime_error("cannot make " + root_);
-}
-
-Scratch::~Scratch() {
-  std::error_code ignored;
-  fs::remove_all(root_, ignored);
 }
 
 std::string Scratch::write(const std::string& name, const std::string& contents) const {

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/temporary_folder.h"
+
 namespace farheap {
 
 /// A row of a CSV file, by column.
@@ -17,11 +19,6 @@ std::vector<CsvRow> parse_csv(const std::string& text);
 /// A temporary folder for one test. Names are relative to it.
 class Scratch {
  public:
-  Scratch();
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch();
-
   std::string path(const std::string& name = "") const { return root_ + "/" + name; }
   /// Returns the file's path.
   std::string write(const std::string& name, const std::string& contents) const;
@@ -32,7 +29,8 @@ class Scratch {
   std::map<std::string, std::string> files(const std::string& folder, const std::string& ending = "") const;
 
  private:
-  std::string root_;
+  TemporaryFolder folder_;
+  std::string root_ = std::filesystem::canonical(folder_.path());
 };
 
 }  // namespace farheap
